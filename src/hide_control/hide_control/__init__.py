@@ -1,0 +1,1 @@
+"""The control layer: joint state and an offset in, motor commands out."""

@@ -1,0 +1,84 @@
+"""The control layer, for a batch of worlds."""
+
+from typing import cast
+
+import numpy as np
+import torch
+from torch import nn
+
+from hide_control.learner import FREE_TILT, ControlLearner
+from hide_control.policy import policy_inputs
+from hide_core.arrays import Floats, Ints
+from hide_core.body import Senses, feature_count, sense
+from hide_core.layer import SubgoalLayer
+from hide_core.learner import Training
+from hide_core.networks import Mlp, infer
+from hide_core.protocol import Outcome, Report, Snapshot
+from hide_core.robot import RobotInfo
+
+
+class ControlLayer(SubgoalLayer):
+    """Decides at every tick. It knows its joints and the remaining offset, and never the map."""
+
+    name = "control"
+    attempts = 10
+    tolerance_share = 0.5
+    learner: ControlLearner | None
+
+    def __init__(
+        self,
+        robot: RobotInfo,
+        policy: nn.Module,
+        worlds: int,
+        device: torch.device,
+        training: Training | None = None,
+    ) -> None:
+        super().__init__(robot, policy, worlds, device, training)
+        self.learner = training and ControlLearner(
+            cast(Mlp, policy), robot, worlds, self.tolerance, training, device
+        )
+        self._senses = Senses(np.zeros((worlds, feature_count(robot))), np.zeros((worlds, 2)))
+        self._position: Floats = np.zeros((worlds, 2))
+        self._commands = np.zeros((worlds, len(robot.actuators)))
+
+    @classmethod
+    def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
+        return Mlp(feature_count(robot) + 2, width, len(robot.actuators))
+
+    def assign(self, snapshot: Snapshot, worlds: Ints, offsets: Floats) -> None:
+        super().assign(snapshot, worlds, offsets)
+        if self.learner:
+            draws = self.learner.rng.random(len(worlds))
+            self._tested[worlds] = draws < self.learner.settings.test_share
+        else:
+            self._tested[worlds] = True
+
+    def decide(self, snapshot: Snapshot, worlds: Ints) -> Floats:
+        senses = Senses(self._senses.features[worlds], self._senses.heading[worlds])
+        inputs = policy_inputs(senses, self._remaining(snapshot, worlds) / self.robot.cell)
+        commands: Floats = infer(self.policy, inputs, self.device, squash=True)
+        if self.learner:
+            commands = self.learner.explore(commands, self._tested[worlds])
+        self._commands[worlds] = commands
+        return commands
+
+    def _remember(self, snapshot: Snapshot, below: Report) -> None:
+        before, came_from = self._senses, self._position
+        self._senses, self._position = sense(self.robot, snapshot.body), snapshot.body.xy
+        if self.learner is None:
+            return
+        worlds = below.worlds
+        self.learner.replay.add(
+            worlds,
+            ends=below.outcome != Outcome.RUNNING,
+            features=before.features[worlds],
+            heading=before.heading[worlds],
+            position=came_from[worlds],
+            goal=self._goal[worlds],
+            command=self._commands[worlds],
+            next_features=self._senses.features[worlds],
+            next_heading=self._senses.heading[worlds],
+            next_position=self._position[worlds],
+            fell=below.outcome == Outcome.FALLEN,
+            strain=np.maximum(FREE_TILT - snapshot.body.uprightness[worlds], 0),
+        )

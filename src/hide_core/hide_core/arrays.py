@@ -1,0 +1,27 @@
+"""Array types, and the plane geometry that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Point = tuple[float, float]
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Lengths of (..., 2) vectors."""
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def into_frame(vectors: Floats, axis: Floats) -> Floats:
+    """(n, 2) vectors as seen from frames whose x axes are the (n, 2) unit vectors `axis`."""
+    x, y, cos, sin = vectors[:, 0], vectors[:, 1], axis[:, 0], axis[:, 1]
+    return np.stack([cos * x + sin * y, cos * y - sin * x], axis=1)
+
+
+def out_of_frame(vectors: Floats, axis: Floats) -> Floats:
+    """The inverse of `into_frame`."""
+    return into_frame(vectors, axis * (1, -1))

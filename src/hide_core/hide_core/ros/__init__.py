@@ -1,0 +1,1 @@
+"""The ROS side of every node: the topic table, message conversions and the main loop."""

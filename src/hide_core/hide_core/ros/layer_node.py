@@ -1,0 +1,212 @@
+"""A layer as a node: a batch of one, driven by messages.
+
+A layer acts on a tick when the one below reports on it, once the simulator's messages for that
+tick are in. If its own goal is over too, it says so and waits for a subgoal with the same stamp.
+Nothing depends on timing, so the graph gives the same episode as the in-process loop.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from hide_core.arrays import Floats
+from hide_core.device import pick_device
+from hide_core.errors import HideError, unknown
+from hide_core.layer import Layer, SubgoalLayer
+from hide_core.networks import one_thread
+from hide_core.protocol import Outcome, Report, Snapshot
+from hide_core.robot import RobotInfo
+from hide_core.ros import topics
+from hide_core.ros.messages import (
+    EpisodeState,
+    Result,
+    body_state,
+    from_json,
+    json_message,
+    offset_message,
+    stamp_of,
+)
+from hide_core.ros.node import HideNode
+from hide_core.run_directory import RunDirectory, policy_path
+from hide_core.trainee import Trainee
+
+AnyLayer = TypeVar("AnyLayer", bound=Layer)
+
+WORLD = np.array([0])
+"""The batch of one."""
+
+
+class Wiring(NamedTuple):
+    reports: topics.Topic
+    """Where the layer below, or the simulator, says that it is done."""
+    goals: topics.Topic | None
+    decisions: topics.Topic
+    senses: tuple[topics.Topic, ...] = (topics.ODOM,)
+
+
+class Tick(NamedTuple):
+    episode: EpisodeState
+    snapshot: Snapshot
+
+
+class LayerNode(HideNode, Generic[AnyLayer]):
+    def __init__(self, kind: type[AnyLayer], wiring: Wiring, resources: ExitStack) -> None:
+        super().__init__(kind.name, resources)
+        resources.enter_context(one_thread())
+        self._kind, self._wiring = kind, wiring
+        self._policy = self.parameter("policy", str, "", "Directory that holds this layer's policy")
+        self._run = self.parameter("run", str, "", "Directory of a run to train in, not `policy`")
+        self._device = pick_device(self.parameter("device", str, "auto", "auto, cpu or cuda"))
+        if not (self._policy or self._run):
+            raise HideError(f"the {kind.name} node needs a directory as its `policy` parameter")
+
+        self.layer: AnyLayer | None = None
+        self.subgoal: Floats | None = None
+        """The point of the last decision, while an episode runs."""
+        self._trainee: Trainee[AnyLayer] | None = None
+        self._robot: RobotInfo | None = None
+        self._inbox: dict[str, dict[int, Any]] = {}
+        self._reports: deque[Result] = deque()
+        self._last_report: Result | None = None
+        self._awaiting_goal: Tick | None = None
+        self._sent: list[tuple[Any, Any]] = []
+        self._episode: EpisodeState | None = None
+
+        self._results = self.advertise(topics.RESULTS[kind.name])
+        self._decisions = self.advertise(wiring.decisions)
+        self.listen(topics.ROBOT_INFO, self._on_robot_info)
+        self.listen(topics.EPISODE, self._on_episode)
+        self._inbox[topics.EPISODE.name] = {}
+        for topic in filter(None, (*wiring.senses, wiring.goals)):
+            self.listen(topic, self._filing(topic))
+        if wiring.reports is not topics.EPISODE:
+            self.listen(wiring.reports, lambda m: self._on_report(from_json(m, Result)))
+
+    def is_ready_for(self, episode: EpisodeState) -> bool:
+        return self.layer is not None and self.layer.robot.name == episode.robot
+
+    def decide(self, layer: AnyLayer, tick: Tick) -> Any:
+        """Make the decision for a tick, as a message."""
+        offset = layer.decide(tick.snapshot, WORLD)[0]
+        self.subgoal = tick.snapshot.body.xy[0] + offset
+        return offset_message(offset, tick.episode.stamp)
+
+    def status(self) -> dict[str, str]:
+        if self._episode is None:
+            state = "waiting for the simulator"
+        elif self._awaiting_goal:
+            state = "waiting for a subgoal"
+        else:
+            state = self._episode.outcome
+        learns = str(bool(self.layer and self.layer.learner)).lower()
+        device = self.layer.device if self.layer else self._device
+        return {"state": state, "device": str(device), "learning": learns}
+
+    def _on_robot_info(self, message: Any) -> None:
+        self._robot = from_json(message, RobotInfo)
+
+    def _filing(self, topic: topics.Topic) -> Callable[[Any], None]:
+        self._inbox[topic.name] = {}
+        return lambda message: self._file(topic, stamp_of(message), message)
+
+    def _file(self, topic: topics.Topic, stamp: int, value: Any) -> None:
+        by_stamp = self._inbox[topic.name]
+        by_stamp[stamp] = value
+        if len(by_stamp) > topics.BACKLOG:
+            del by_stamp[next(iter(by_stamp))]
+
+    def _on_episode(self, message: Any) -> None:
+        episode = from_json(message, EpisodeState)
+        if episode.stamp == self.stamp and episode.code == Outcome.RUNNING:
+            # The simulator repeats a tick that goes unanswered, as when a node has just joined.
+            for publisher, sent in self._sent:
+                publisher.publish(sent)
+        self._file(topics.EPISODE, episode.stamp, episode)
+        if self._wiring.reports is topics.EPISODE:
+            self._on_report(episode)
+
+    def _on_report(self, report: Result) -> None:
+        if report.outcome.upper() not in Outcome.__members__:
+            raise unknown("outcome", report.outcome, map(str.lower, Outcome.__members__))
+        if report != self._last_report:
+            self._reports.append(report)
+            self._last_report = report
+
+    def work(self, now: float) -> float:
+        if self._robot and (self.layer is None or self.layer.robot != self._robot):
+            self.layer = self._make_layer(self._robot)
+        while self.layer and (self._take_report(self.layer) or self._take_goal(self.layer)):
+            pass
+        return super().work(now)
+
+    def _make_layer(self, robot: RobotInfo) -> AnyLayer:
+        if self._run:
+            trainee = Trainee(self._kind, RunDirectory(Path(self._run)), robot)
+            self._trainee = self.resources.enter_context(closing(trainee))
+            return trainee.layer
+        path = policy_path(Path(self._policy), self._kind.name)
+        return self._kind.load(path, robot, 1, self._device)
+
+    def _take_report(self, layer: AnyLayer) -> bool:
+        """Deal with the oldest report whose tick is whole. Those before it never will be."""
+        ticks = ((index, self._tick(layer, r.stamp)) for index, r in enumerate(self._reports))
+        index, tick = next(((index, tick) for index, tick in ticks if tick), (0, None))
+        if tick is None:
+            return False
+        *_, below = (self._reports.popleft() for _ in range(index + 1))
+        self.stamp, self._episode, self._sent = below.stamp, tick.episode, []
+        self._awaiting_goal = None
+
+        heard = Report(WORLD, np.array([below.code]), np.array([below.tested]))
+        report = layer.observe(tick.snapshot, heard)
+        if is_over := len(report.worlds) > 0:
+            outcome = Outcome(report.outcome[0]).name.lower()
+            result = Result(self.stamp, outcome, bool(report.tested[0]))
+            self._send(self._results, json_message(result))
+        if tick.episode.code != Outcome.RUNNING:
+            self.subgoal = None
+            self._follow_up(tick)
+        elif is_over:
+            self._awaiting_goal = tick
+        else:
+            self._answer(layer, tick)
+        return True
+
+    def _take_goal(self, layer: AnyLayer) -> bool:
+        tick, goals = self._awaiting_goal, self._wiring.goals
+        if not (tick and goals and (goal := self._inbox[goals.name].pop(self.stamp, None))):
+            return False
+        assert isinstance(layer, SubgoalLayer)
+        self._awaiting_goal = None
+        layer.assign(tick.snapshot, WORLD, np.array([[goal.vector.x, goal.vector.y]]))
+        self._answer(layer, tick)
+        return True
+
+    def _tick(self, layer: AnyLayer, stamp: int) -> Tick | None:
+        needed = (topics.EPISODE, *self._wiring.senses)
+        if not all(stamp in self._inbox[topic.name] for topic in needed):
+            return None
+        episode, odometry, *joints = (self._inbox[topic.name][stamp] for topic in needed)
+        if not self.is_ready_for(episode):
+            return None
+        body = body_state(odometry, joints[0] if joints else None, layer.robot.joints)
+        return Tick(episode, Snapshot(body, np.array([episode.tick]), np.array([episode.code])))
+
+    def _answer(self, layer: AnyLayer, tick: Tick) -> None:
+        self._send(self._decisions, self.decide(layer, tick))
+        self.outputs += 1
+        self._follow_up(tick)
+
+    def _follow_up(self, tick: Tick) -> None:
+        """What can wait until the graph has its answer."""
+        self.show()
+        if self._trainee:
+            self._trainee.advance(tick.episode.steps)
+
+    def _send(self, publisher: Any, message: Any) -> None:
+        publisher.publish(message)
+        self._sent.append((publisher, message))

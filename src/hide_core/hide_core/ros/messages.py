@@ -1,0 +1,177 @@
+"""Conversions between HiDe's values and standard messages.
+
+Stamps are whole nanoseconds of simulated time. Scalars go through `tolist` or `float`, because
+rclpy silently corrupts an int or a float32 in a float field.
+"""
+
+import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point as PointMessage
+from geometry_msgs.msg import Pose, PoseStamped, Quaternion, Vector3, Vector3Stamped
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Header, String
+
+from hide_core.arrays import Floats, Ints, Point
+from hide_core.body import BodyState
+from hide_core.errors import HideError
+from hide_core.grid import Grid
+from hide_core.protocol import Outcome
+
+FRAME = "map"
+BODY_FRAME = "base_link"
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Result:
+    """On a layer's `result`: it is done with its goal at this tick, and waits for another."""
+
+    stamp: int
+    outcome: str
+    tested: bool = False
+
+    @property
+    def code(self) -> Outcome:
+        return Outcome[self.outcome.upper()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EpisodeState(Result):
+    """On `episode`, at every tick."""
+
+    episode: int
+    tick: int
+    goal: Point
+    map_stamp: int
+    """The stamp of the message on `map` that this episode runs on."""
+    robot: str
+    steps: int
+    """Environment steps so far, over all episodes."""
+
+
+def json_message(value: object) -> String:
+    return String(data=msgspec.json.encode(value).decode())
+
+
+def from_json(message: String, kind: type[Value]) -> Value:
+    try:
+        return msgspec.json.decode(message.data, type=kind)
+    except msgspec.DecodeError as error:
+        raise HideError(f"a message is not a valid {kind.__name__}: {error}") from None
+
+
+def time_message(stamp: int) -> Time:
+    return Time(sec=stamp // 10**9, nanosec=stamp % 10**9)
+
+
+def header(stamp: int) -> Header:
+    return Header(stamp=time_message(stamp), frame_id=FRAME)
+
+
+def stamp_of(message: Any) -> int:
+    return message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
+
+
+def point_message(point: Sequence[float] | Floats) -> PointMessage:
+    """From x and y, and z if it is there."""
+    x, y, z, *_ = *map(float, point), 0.0
+    return PointMessage(x=x, y=y, z=z)
+
+
+def vector_message(vector: Sequence[float] | Floats) -> Vector3:
+    x, y, z, *_ = *map(float, vector), 0.0
+    return Vector3(x=x, y=y, z=z)
+
+
+def pose_message(
+    position: Sequence[float] | Floats, orientation: Sequence[float] | Floats = (1, 0, 0, 0)
+) -> Pose:
+    w, x, y, z = map(float, orientation)
+    return Pose(position=point_message(position), orientation=Quaternion(w=w, x=x, y=y, z=z))
+
+
+def offset_message(offset: Floats, stamp: int) -> Vector3Stamped:
+    return Vector3Stamped(header=header(stamp), vector=vector_message(offset))
+
+
+def path_message(points: Floats, stamp: int) -> Path:
+    stamped = header(stamp)
+    poses = [PoseStamped(header=stamped, pose=pose_message(point)) for point in points]
+    return Path(header=stamped, poses=poses)
+
+
+def odometry_message(body: BodyState, stamp: int) -> Odometry:
+    message = Odometry(header=header(stamp), child_frame_id=BODY_FRAME)
+    message.pose.pose = pose_message(body.position[0], body.orientation[0])
+    message.twist.twist.linear = vector_message(body.velocity[0])
+    message.twist.twist.angular = vector_message(body.spin[0])
+    return message
+
+
+def joint_message(names: Sequence[str], stamp: int, **values: Floats) -> JointState:
+    """`values` may give position, velocity and effort."""
+    fields = {field: row.tolist() for field, row in values.items()}
+    return JointState(header=header(stamp), name=list(names), **fields)
+
+
+def joint_values(message: JointState, field: str, names: Sequence[str]) -> Floats:
+    """One field of a message as a (1, names) array, in the order of `names`."""
+    by_name = dict(zip(message.name, getattr(message, field), strict=False))
+    if missing := [name for name in names if name not in by_name]:
+        raise HideError(f"a joint message has no {field} for {', '.join(missing)}")
+    return np.array([[by_name[name] for name in names]])
+
+
+def body_state(odometry: Odometry, joints: JointState | None, names: Sequence[str]) -> BodyState:
+    """A batch of one. Without `joints` it has none."""
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    position, velocity, spin = np.array(
+        [[[v.x, v.y, v.z]] for v in (pose.position, twist.linear, twist.angular)]
+    )
+    turn = pose.orientation
+    angles, speeds = (
+        joint_values(joints, field, names) if joints else np.empty((1, 0))
+        for field in ("position", "velocity")
+    )
+    orientation = np.array([[turn.w, turn.x, turn.y, turn.z]])
+    return BodyState(position, orientation, velocity, spin, angles, speeds)
+
+
+def grid_message(grid: Grid, stamp: int, values: Ints | None = None) -> OccupancyGrid:
+    """The grid's walls, or `values` from -1 to 100 laid over its cells."""
+    cells = np.asarray(grid.blocked * 100 if values is None else values, dtype=np.int8)
+    message = OccupancyGrid(header=header(stamp), data=array.array("b", cells.tobytes()))
+    message.info.map_load_time = time_message(stamp)
+    message.info.resolution = float(grid.resolution)
+    message.info.height, message.info.width = cells.shape
+    message.info.origin = pose_message(grid.origin)
+    return message
+
+
+def grid_values(message: OccupancyGrid) -> Ints:
+    return np.frombuffer(message.data, np.int8).reshape(message.info.height, message.info.width)
+
+
+def grid_of(message: OccupancyGrid) -> Grid:
+    """Whatever is not known to be free is blocked."""
+    corner = message.info.origin.position
+    resolution = float(str(np.float32(message.info.resolution)))  # the message holds a float32
+    return Grid(grid_values(message) != 0, resolution, (corner.x, corner.y))
+
+
+def image_message(grid: Grid, stamp: int) -> Image:
+    """The view from above: walls black, free ground white, and the largest y on top."""
+    pixels = np.where(grid.blocked[::-1], 0, 255).astype(np.uint8)
+    height, width = pixels.shape
+    data = array.array("B", pixels.tobytes())
+    return Image(
+        header=header(stamp), height=height, width=width, encoding="mono8", step=width, data=data
+    )

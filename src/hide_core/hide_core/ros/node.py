@@ -1,0 +1,122 @@
+"""What every HiDe node has: parameters, diagnostics, and a main loop that ends quietly."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+import msgspec
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.experimental import EventsExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from hide_core.errors import HideError
+from hide_core.ros import topics
+from hide_core.ros.messages import header
+from hide_core.signals import STOP_SIGNALS, deferred_stop
+
+_LONGEST_WAIT = 0.1  # seconds; a signal is noticed only between waits
+_STATUS_PERIOD = 1.0
+
+
+class HideNode(Node):
+    """It keeps steady time: simulated time stands still whenever the graph waits."""
+
+    def __init__(self, name: str, resources: ExitStack) -> None:
+        super().__init__(name)
+        resources.callback(self.destroy_node)
+        self.resources = resources
+        """Closed, in reverse order, when the node ends."""
+        self.is_finished = False
+        self.stamp = 0
+        """The latest tick that the node has dealt with."""
+        self.outputs = 0
+        """Counts the messages whose rate the diagnostics give."""
+        self._diagnostics = self.advertise(topics.DIAGNOSTICS)
+        self._status_time = time.monotonic()
+
+    @classmethod
+    def main(cls) -> None:
+        """Run one node of this class, whose constructor takes only `resources`."""
+        try:
+            with deferred_stop() as stop, ExitStack() as resources:
+                rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+                resources.callback(rclpy.shutdown)
+                cls(resources=resources).spin_until(stop)  # type: ignore[call-arg]
+        except HideError as error:
+            print(f"hide: {error}", file=sys.stderr)
+            sys.exit(error.exit_code)
+        finally:
+            for number in STOP_SIGNALS:  # `ros2 launch` repeats the terminal's signal
+                signal.signal(number, signal.SIG_IGN)
+
+    def spin_until(self, stop: list[int]) -> None:
+        executor = EventsExecutor()
+        executor.add_node(self)
+        self.resources.callback(executor.shutdown)
+        while not (stop or self.is_finished):
+            now = time.monotonic()
+            if now - self._status_time >= _STATUS_PERIOD:
+                self._publish_status(now)
+                self.show()
+            executor.spin_once(min(max(self.work(now), 0.0), _LONGEST_WAIT))
+        self.wind_down(executor)
+
+    def work(self, now: float) -> float:
+        """Act on what has arrived. Returns the seconds until there is more to do unprompted."""
+        return _LONGEST_WAIT
+
+    def show(self) -> None:
+        """Draw the node's part of the view, if anyone listens. Also called once a second."""
+
+    def status(self) -> dict[str, str]:
+        """The node's entries on `/diagnostics`, `state` among them."""
+        return {"state": "running"}
+
+    def wind_down(self, executor: Any) -> None:
+        """Called after the last `work`."""
+
+    def parameter(self, name: str, kind: Any, default: object, description: str) -> Any:
+        """Declare a parameter that is read once. A whole number will do for a float."""
+        descriptor = ParameterDescriptor(
+            description=description, read_only=True, dynamic_typing=True
+        )
+        value = self.declare_parameter(name, default, descriptor).value
+        try:
+            return default if value is None else msgspec.convert(_plain(value), kind)
+        except msgspec.ValidationError as error:
+            raise HideError(f"bad value for parameter '{name}': {error}") from None
+
+    def advertise(self, topic: topics.Topic) -> Any:
+        return self.create_publisher(topic.type, topic.name, topic.qos)
+
+    def listen(self, topic: topics.Topic, callback: Callable[[Any], None]) -> None:
+        """Subscribe. A message that `callback` refuses is logged and dropped."""
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except HideError as error:
+                self.get_logger().warning(f"ignoring {topic.name}: {error}")
+
+        self.create_subscription(topic.type, topic.name, guarded, topic.qos)
+
+    def _publish_status(self, now: float) -> None:
+        values = {"rate": f"{self.outputs / (now - self._status_time):.2f}"} | self.status()
+        self.outputs, self._status_time = 0, now
+        status = DiagnosticStatus(
+            name=self.get_fully_qualified_name(),
+            hardware_id="hide",
+            message=values["state"],
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+        self._diagnostics.publish(DiagnosticArray(header=header(self.stamp), status=[status]))
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -1,0 +1,125 @@
+"""Everything that decides a training run. The command line and YAML files both fill it."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+Device = Literal["auto", "cpu", "cuda"]
+Via = Literal["process", "ros"]
+LayerName = Literal["planner", "interface", "control"]
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Discount = Annotated[float, Meta(gt=0, lt=1)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]
+Count = Annotated[int, Meta(ge=1, le=10**7)]
+Size = Annotated[int, Meta(ge=1, le=2**14)]
+Whole = Annotated[int, Meta(ge=0, le=2**62)]
+
+
+@dataclass(frozen=True)
+class LearnerSettings:
+    width: Size = 128
+    """Units in each of the networks' two hidden layers."""
+    rate: Amount = 1e-3
+    """Adam's learning rate. It falls to a twentieth over the second half of the run."""
+    batch: Size = 256
+    """Samples per update."""
+    updates: Annotated[float, Meta(gt=0, le=100)] = 0.5
+    """Updates per decision of this layer."""
+    memory: Count = 400_000
+    """Decisions kept for replay."""
+    discount: Discount = 0.95
+    """Discount per decision (planner: per tick)."""
+
+
+@dataclass(frozen=True)
+class ActorCriticSettings(LearnerSettings):
+    noise: Amount = 0.3
+    """Standard deviation of the exploration noise, on actions that run from -1 to 1."""
+    hindsight: Share = 0.8
+    """Share of samples whose goal is replaced by a position that was reached later."""
+    hindsight_span: Size = 20
+    """How many decisions later that position may be."""
+    return_steps: Size = 3
+    """Steps of reward summed before the critic takes over."""
+    action_penalty: Amount = 0.2
+    """Weight of the actor's squared output before its tanh."""
+    worst_return: Amount = 40.0
+    """What a fall or a failed subgoal test costs, and the floor of every value."""
+
+
+@dataclass(frozen=True)
+class ControlSettings(ActorCriticSettings):
+    random_steps: Whole = 4000
+    """Steps of uniformly random commands that start a run from random weights."""
+    test_share: Share = 0.3
+    """Share of subgoals pursued without noise, as subgoal tests."""
+    tilt_cost: Amount = 20.0
+    """Cost per tick and per unit that the tilt's cosine is under 0.97. 0 leaves only 0/-1."""
+    tilt_cost_from: Whole = 20_000
+    """The step at which the tilt cost starts; any sooner, it makes a timid robot."""
+
+
+@dataclass(frozen=True)
+class InterfaceSettings(ActorCriticSettings):
+    width: Size = 32
+    batch: Size = 128
+    updates: Annotated[float, Meta(gt=0, le=100)] = 0.2
+    memory: Count = 8000
+    discount: Discount = 0.8
+    noise: Amount = 0.2
+    hindsight: Share = 0.5
+    hindsight_span: Size = 3
+    return_steps: Size = 1
+    action_penalty: Amount = 0.02
+    worst_return: Amount = 5.0
+
+
+@dataclass(frozen=True)
+class PlannerSettings(LearnerSettings):
+    width: Size = 32
+    rate: Amount = 1e-2
+    updates: Annotated[float, Meta(gt=0, le=100)] = 0.25
+    memory: Count = 4000
+    discount: Discount = 0.99
+    goals: Size = 4
+    """Hindsight goals per batch. Samples with the same goal share one value map."""
+    exploration: Share = 0.2
+    """Share of subgoals drawn at random around the robot, walls included."""
+
+
+@dataclass(frozen=True)
+class Learning:
+    planner: PlannerSettings = field(default_factory=PlannerSettings)
+    interface: InterfaceSettings = field(default_factory=InterfaceSettings)
+    control: ControlSettings = field(default_factory=ControlSettings)
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    robot: str = "ant"
+    """The robot to train: ant or ball."""
+    map: str = "complex-forward"
+    """A built-in map's name, or a maze file."""
+    seed: Whole = 1
+    """Decides the first weights, the exploration and the resets."""
+    steps: Whole | None = None
+    """Environment steps in all. The default depends on the robot."""
+    episode_steps: Count = 300
+    """Ticks after which a training episode is cut short."""
+    worlds: Size = 32
+    """Robots simulated side by side. The ROS graph has one."""
+    via: Via = "process"
+    """Train in this process, or inside the ROS nodes."""
+    device: Device = "auto"
+    """Where the networks run."""
+    planner: str | None = None
+    """Start the planner from a robot's shipped policy, or from a run's directory."""
+    interface: str | None = None
+    """The same for the interface layer."""
+    control: str | None = None
+    """The same for the control layer."""
+    freeze: tuple[LayerName, ...] = ()
+    """Layers that act but do not learn. Unless named above, they are the robot's shipped ones."""
+    learning: Learning = field(default_factory=Learning)

@@ -1,0 +1,1 @@
+"""The interface layer: an offset in, a nearer offset out."""

@@ -1,0 +1,1 @@
+"""The planner: a map, a goal and a position in, an offset to a reachable subgoal out."""

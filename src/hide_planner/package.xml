@@ -1,0 +1,21 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>hide_planner</name>
+  <version>0.1.0</version>
+  <description>HiDe's planner: a learned value map under a learned attention window</description>
+  <maintainer email="maintainers@hide.invalid">The HiDe maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>hide_core</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-numba</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,1 @@
+"""The world: mazes, robots and batched MuJoCo physics."""

@@ -1,0 +1,77 @@
+"""What the simulator publishes."""
+
+import importlib.util
+
+import mujoco
+from geometry_msgs.msg import Transform, TransformStamped
+from rosgraph_msgs.msg import Clock
+
+from hide_core.grid import Grid
+from hide_core.protocol import Outcome
+from hide_core.ros import messages, topics
+from hide_core.ros.node import HideNode
+from hide_sim.arena import Arena
+from hide_sim.node_markers import scene_markers
+
+
+class SimOutputs:
+    """Publishes world 0 of an arena."""
+
+    def __init__(self, node: HideNode, arena: Arena) -> None:
+        self._arena = arena
+        self._map = node.advertise(topics.MAP)
+        self._image = node.advertise(topics.MAP_IMAGE)
+        self._clock = node.advertise(topics.CLOCK)
+        self._odom = node.advertise(topics.ODOM)
+        self._joints = node.advertise(topics.JOINT_STATES)
+        self._markers = node.advertise(topics.MARKERS)
+        self.episode = node.advertise(topics.EPISODE)
+        self._tf = None
+        if importlib.util.find_spec("tf2_msgs"):  # PyPI's ROS wheels have none
+            from tf2_msgs.msg import TFMessage
+
+            self._tf = node.advertise(topics.Topic("tf", TFMessage))
+        node.advertise(topics.ROBOT_INFO).publish(messages.json_message(arena.robot.info))
+        self._grid: Grid | None = None
+        self._map_stamp = 0
+        self._poses = mujoco.MjData(arena.worlds.models[0])
+
+    def publish_tick(self, stamp: int, steps: int) -> None:
+        arena, robot = self._arena, self._arena.robot.info
+        task, snapshot, body = arena.tasks[0], arena.snapshot, arena.snapshot.body
+        if task.grid is not self._grid:
+            self._grid, self._map_stamp = task.grid, stamp
+            self._map.publish(messages.grid_message(task.grid, stamp))
+            self._image.publish(messages.image_message(task.grid, stamp))
+        odometry = messages.odometry_message(body, stamp)
+        joints = messages.joint_message(
+            robot.joints, stamp, position=body.joint_positions[0], velocity=body.joint_velocities[0]
+        )
+        episode = messages.EpisodeState(
+            stamp,
+            Outcome(snapshot.outcome[0]).name.lower(),
+            episode=arena.numbers[0],
+            tick=int(snapshot.ticks[0]),
+            goal=task.goal,
+            map_stamp=self._map_stamp,
+            robot=robot.name,
+            steps=steps,
+        )
+        self._odom.publish(odometry)
+        self._joints.publish(joints)
+        self.episode.publish(messages.json_message(episode))
+        self._clock.publish(Clock(clock=odometry.header.stamp))
+        if self._tf:
+            motion = Transform(
+                translation=messages.vector_message(body.position[0]),
+                rotation=odometry.pose.pose.orientation,
+            )
+            stamped = TransformStamped(
+                header=odometry.header, child_frame_id=messages.BODY_FRAME, transform=motion
+            )
+            self._tf.publish(self._tf.msg_type(transforms=[stamped]))
+
+    def publish_markers(self, stamp: int) -> None:
+        if self._markers.get_subscription_count():
+            self._arena.worlds.copy_into(0, self._poses)
+            self._markers.publish(scene_markers(self._arena, self._poses, stamp))

@@ -1,0 +1,128 @@
+"""What an episode asks for: a map, a start, a goal and a step limit, all checked."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hide_core.arrays import Point, lengths
+from hide_core.errors import HideError, NoPathError, unknown
+from hide_core.grid import Grid
+from hide_core.robot import RobotInfo
+from hide_core.search import shortest_paths
+from hide_sim.layouts import LAYOUTS, random_maze
+from hide_sim.maze import Maze, read_mazes
+
+BLOCK_CELLS = 4
+"""Planning cells along the side of a maze block."""
+MAP_NAMES = (*LAYOUTS, "random")
+
+_STEP_LIMITS = {"simple": 500, "complex": 800, "random": 500}
+_ROUTE_FACTOR = 3
+_LEAST_STEP_LIMIT = 50  # getting under way takes a few ticks however near the goal is
+_MOST_RANDOM_MAZES = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    map: str
+    blocks: Grid
+    """The walls, one cell per maze block."""
+    grid: Grid
+    """The same at one pixel per planning cell, as the planner gets it."""
+    start: Point
+    goal: Point
+    max_steps: int
+
+
+def load_tasks(
+    name: str,
+    robot: RobotInfo,
+    episodes: int,
+    seed: int,
+    start: Point | None = None,
+    goal: Point | None = None,
+    max_steps: int | None = None,
+) -> list[Task]:
+    """The tasks for a built-in map or a file. Episode i takes task i modulo their number."""
+    built_in = name.lower()
+    if built_in == "random":
+        count = min(episodes, _MOST_RANDOM_MAZES)
+        mazes = [random_maze(np.random.default_rng([seed, index])) for index in range(count)]
+    elif built_in in LAYOUTS:
+        mazes = [LAYOUTS[built_in]]
+    elif Path(name).expanduser().exists():
+        mazes = read_mazes(Path(name).expanduser())
+    elif Path(name).suffix or Path(name).parent.name:
+        raise HideError(f"there is no maze file at {name}")
+    else:
+        raise unknown("map", name, MAP_NAMES)
+    if built_in in MAP_NAMES:
+        max_steps = max_steps or _STEP_LIMITS[built_in.partition("-")[0]]
+
+    tasks = []
+    for index, maze in enumerate(mazes[:episodes]):
+        label = name if len(mazes) == 1 else f"maze {index + 1} of {name}"
+        blocks = Grid(maze.walls, BLOCK_CELLS * robot.cell)
+        ends = _ends(maze, blocks, start, goal, label)
+        _check_place("start", ends[0], robot.footprint, blocks, robot, label)
+        limit = step_limit(blocks, *ends, robot, label)
+        tasks.append(Task(name, blocks, blocks.refined(BLOCK_CELLS), *ends, max_steps or limit))
+    return tasks
+
+
+def step_limit(blocks: Grid, start: Point, goal: Point, robot: RobotInfo, label: str) -> int:
+    """Three times the shortest route at the robot's speed. Refuses a goal that has no route."""
+    _check_place("goal", goal, 0.0, blocks, robot, label)
+    tree = shortest_paths(np.where(blocks.blocked, np.inf, 1.0), blocks.cell_of(goal))
+    route = float(tree.distance[blocks.cell_of(start)]) * blocks.resolution
+    if math.isinf(route):
+        raise NoPathError(
+            f"no path joins start {_text(start)} to goal {_text(goal)} in {label}; "
+            "open a wall between them, or move one"
+        )
+    ticks = max(route, math.dist(start, goal)) / robot.speed / robot.tick
+    return max(math.ceil(_ROUTE_FACTOR * ticks), _LEAST_STEP_LIMIT)
+
+
+def _ends(
+    maze: Maze, blocks: Grid, start: Point | None, goal: Point | None, label: str
+) -> tuple[Point, Point]:
+    def choose(given: Point | None, marked: Point | None, word: str) -> Point:
+        if given is not None:
+            return float(given[0]), float(given[1])
+        if marked is None:
+            raise HideError(f"{label} has no {word}; mark a block with {word[0].upper()}")
+        return marked[0] * blocks.resolution, marked[1] * blocks.resolution
+
+    return choose(start, maze.start, "start"), choose(goal, maze.goal, "goal")
+
+
+def _check_place(
+    word: str, point: Point, room: float, blocks: Grid, robot: RobotInfo, label: str
+) -> None:
+    """Refuse a point that is off the map, in a wall, or closer to one than `room`."""
+    if not blocks.contains(point):
+        raise HideError(
+            f"{word} {_text(point)} is outside {label}, "
+            f"which spans {_text(blocks.origin)} to {_text(blocks.size)}"
+        )
+    half = blocks.resolution / 2
+    walls = blocks.to_metres(np.argwhere(blocks.blocked)[:, ::-1] + 0.5)
+    gap = lengths(np.maximum(np.abs(walls - point) - half, 0)).min(initial=np.inf)
+    in_wall = blocks.blocked[blocks.cell_of(point)]
+    if not in_wall and gap >= room:
+        return
+    problem = "inside a wall" if in_wall else f"too close, for the {robot.name}, to a wall"
+    message = f"{word} {_text(point)} is {problem} of {label}"
+    free = blocks.to_metres(np.argwhere(~blocks.blocked)[:, ::-1] + 0.5)
+    if len(free):
+        spots = np.clip(point, free - half + robot.footprint, free + half - robot.footprint)
+        x, y = spots[lengths(spots - point).argmin()]
+        message += f"; the nearest free point is {_text((x, y))}"
+    raise HideError(message)
+
+
+def _text(point: Point) -> str:
+    return f"({round(float(point[0]), 2)}, {round(float(point[1]), 2)})"

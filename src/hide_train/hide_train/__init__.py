@@ -1,0 +1,1 @@
+"""The hierarchy in one process: acting, evaluation and joint training."""
