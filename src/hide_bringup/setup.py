@@ -14,5 +14,7 @@ setup(
         (f"share/{NAME}/launch", sorted(glob("launch/*.launch.py"))),
     ],
     package_data={NAME: ["policies/*/*", "rviz/*.rviz"]},
-    entry_points={"console_scripts": ["recorder = hide_bringup.recorder:main", "hide = hide_bringup.cli:main"]},
+    entry_points={
+        "console_scripts": ["recorder = hide_bringup.recorder:main", "hide = hide_bringup.cli:main"]
+    },
 )

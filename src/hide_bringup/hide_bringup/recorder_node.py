@@ -116,7 +116,9 @@ class RecorderNode(HideNode):
         canvas.wipe()
         if len(self._plan):
             canvas.line(self._plan, 0.0, _PLAN_COLOUR)
-        for marker in sorted(self._markers.values(), key=lambda m: (m.ns == "robot", m.ns != "goal")):
+        for marker in sorted(
+            self._markers.values(), key=lambda m: (m.ns == "robot", m.ns != "goal")
+        ):
             _draw(canvas, marker)
         canvas.caption([*_LEGEND, (f"{stamp / 1e9:.1f} s", (0, 0, 0))])
         self._video.add(canvas.pixels)

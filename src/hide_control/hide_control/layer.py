@@ -3,7 +3,6 @@
 from typing import cast
 
 import numpy as np
-import torch
 from torch import nn
 
 from hide_control.learner import FREE_TILT, ControlLearner
@@ -30,7 +29,7 @@ class ControlLayer(SubgoalLayer):
         robot: RobotInfo,
         policy: nn.Module,
         worlds: int,
-        device: torch.device,
+        device: str,
         training: Training | None = None,
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)

@@ -1,7 +1,6 @@
 """How the control layer learns: DDPG with hindsight goals, in all the robot's symmetries."""
 
 import numpy as np
-import torch
 
 from hide_control.policy import policy_inputs
 from hide_core.actor_critic import ActorCritic, Transitions
@@ -28,7 +27,7 @@ class ControlLearner(ActorCritic):
         worlds: int,
         tolerance: float,
         training: Training,
-        device: torch.device,
+        device: str,
     ) -> None:
         features = feature_count(robot)
         replay = Replay(

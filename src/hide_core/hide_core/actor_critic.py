@@ -2,6 +2,7 @@
 
 import copy
 from abc import abstractmethod
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import torch
@@ -19,7 +20,6 @@ _TARGET_STEP = 0.02  # per update
 _TARGET_NOISE = 0.1
 _VALUE_SCALE = 5.0
 _CRITIC_HEAD_START = 2000  # updates; a new critic would wreck a trained actor
-_UPDATES_PER_DRAW = 32
 
 
 class Transitions(NamedTuple):
@@ -33,55 +33,61 @@ class Transitions(NamedTuple):
 class ActorCritic(Learner):
     """Trains `actor`, whose tanh is the action. Subclasses say what a transition is."""
 
-    def __init__(
-        self, actor: Mlp, replay: Replay, training: Training, device: torch.device
-    ) -> None:
+    def __init__(self, actor: Mlp, replay: Replay, training: Training, device: str) -> None:
         self.settings: ActorCriticSettings = training.settings
         inputs = actor.first.in_features + actor.last.out_features
         with seeded(training.rng):
             self.critic = Mlp(inputs, self.settings.width, 1, normalised=True)
         self._actor = actor
-        self._target = copy.deepcopy(self.critic).requires_grad_(False)
-        networks = nn.ModuleDict({"actor": actor, "critic": self.critic, "target": self._target})
+        self._online = nn.ModuleDict({"actor": actor, "critic": self.critic})
+        self._targets = copy.deepcopy(self._online).requires_grad_(False)
+        networks = nn.ModuleDict({"online": self._online, "targets": self._targets})
         super().__init__(training, replay, networks, device)
         self._actor_optimiser = self._adam(actor, self.settings.rate)
         self._critic_optimiser = self._adam(self.critic, self.settings.rate)
         self._actor_from = 0 if training.from_scratch else _CRITIC_HEAD_START
+        self._drawer = ThreadPoolExecutor(1)
+        self._next_batches: list[tuple[Tensor, ...]] = []
 
     @abstractmethod
     def sample(self, count: int) -> Transitions:
         """Draw transitions from the replay."""
 
     def _update(self, count: int) -> None:
-        for done in range(0, count, _UPDATES_PER_DRAW):
-            updates = min(count - done, _UPDATES_PER_DRAW)
-            self._update_together(self.updates + done, updates)
-
-    def _update_together(self, first: int, count: int) -> None:
-        """The target critic holds still for `count` updates, so their targets are one product."""
-        batch = self.settings.batch
-        inputs, actions, *outcomes = map(self._tensor, self.sample(count * batch))
-        targets = self._targets(*outcomes).split(batch)
-        pairs = torch.cat([inputs, actions], dim=1).split(batch)
-        for index, states in enumerate(inputs.split(batch)):
-            loss = functional.mse_loss(self.critic(pairs[index]), targets[index])
-            _descend(self._critic_optimiser, loss)
-            if (first + index) % _ACTOR_EVERY == 0 and first >= self._actor_from:
-                self._improve_actor(states)
-        with torch.no_grad():
-            step = 1 - (1 - _TARGET_STEP) ** count
-            for old, new in zip(self._target.parameters(), self.critic.parameters(), strict=True):
-                old.lerp_(new, step)
+        for first in range(self.updates, self.updates + count, self.updates_at_once):
+            # A second thread draws the next batches. It alone uses the generator and the target
+            # networks meanwhile, and it ends before they change, so timing decides nothing.
+            batches = self._next_batches or self._draw()
+            drawing = self._drawer.submit(self._draw)
+            for index, (inputs, pairs, targets) in enumerate(batches):
+                loss = functional.mse_loss(self.critic(pairs), targets)
+                _descend(self._critic_optimiser, loss)
+                if index % _ACTOR_EVERY == 0 and first >= self._actor_from:
+                    self._improve_actor(inputs)
+            self._next_batches = drawing.result()
+            self._move_targets()
         self.note("critic_loss", loss.item() * _VALUE_SCALE**2)
 
     @torch.no_grad()
-    def _targets(self, returns: Tensor, discounts: Tensor, inputs: Tensor) -> Tensor:
-        actions = self._actor(inputs).tanh_()
+    def _draw(self) -> list[tuple[Tensor, ...]]:
+        """Inputs, inputs with actions, and the critic's targets, for several updates."""
+        batch = self.settings.batch
+        drawn = self.sample(self.updates_at_once * batch)
+        inputs, actions, returns, discounts, next_inputs = map(self._tensor, drawn)
         noise = self._tensor(self.rng.standard_normal(actions.shape, dtype="float32"))
-        actions = actions.add_(noise, alpha=_TARGET_NOISE).clamp_(-1, 1)
-        values = self._target(torch.cat([inputs, actions], dim=1))[:, 0] * _VALUE_SCALE
-        targets: Tensor = returns + discounts * values.clamp_(-self.settings.worst_return, 0)
-        return targets[:, None] / _VALUE_SCALE
+        next_actions = self._targets["actor"](next_inputs).tanh_()
+        next_actions.add_(noise, alpha=_TARGET_NOISE).clamp_(-1, 1)
+        values = self._targets["critic"](torch.cat([next_inputs, next_actions], dim=1))[:, 0]
+        values = (values * _VALUE_SCALE).clamp_(-self.settings.worst_return, 0)
+        targets = (returns + discounts * values)[:, None] / _VALUE_SCALE
+        parts = inputs, torch.cat([inputs, actions], dim=1), targets
+        return list(zip(*(part.split(batch) for part in parts), strict=True))
+
+    @torch.no_grad()
+    def _move_targets(self) -> None:
+        step = 1 - (1 - _TARGET_STEP) ** self.updates_at_once
+        for old, new in zip(self._targets.parameters(), self._online.parameters(), strict=True):
+            old.lerp_(new, step)
 
     def _improve_actor(self, inputs: Tensor) -> None:
         outputs = self._actor(inputs)

@@ -22,9 +22,10 @@ class RunError(HideError):
     exit_code = 1
 
 
-def unknown(kind: str, name: str, choices: Iterable[str]) -> HideError:
+def unknown(kind: str, name: str, choices: Iterable[str], listing: str = "") -> HideError:
     """The error for a name that is not among `choices`, with the nearest one."""
     valid = sorted(choices)
     near = difflib.get_close_matches(name.lower(), valid, n=1)
-    hint = f"did you mean '{near[0]}'? " if near else ""
-    return HideError(f"unknown {kind} '{name}'; {hint}The choices are {', '.join(valid)}")
+    hint = f"did you mean '{near[0]}'? If not, " if near else ""
+    listing = listing or f"the choices are {', '.join(valid)}"
+    return HideError(f"unknown {kind} '{name}'; {hint}{listing}")

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-import torch
 from torch import nn
 
 from hide_core.arrays import Floats, Ints, lengths
@@ -31,7 +30,7 @@ class Layer(ABC):
         robot: RobotInfo,
         policy: nn.Module,
         worlds: int,
-        device: torch.device,
+        device: str,
         training: Training | None = None,
     ) -> None:
         self.robot = robot
@@ -57,7 +56,7 @@ class Layer(ABC):
         return policy
 
     @classmethod
-    def load(cls, path: Path, robot: RobotInfo, worlds: int, device: torch.device) -> Self:
+    def load(cls, path: Path, robot: RobotInfo, worlds: int, device: str) -> Self:
         """A layer that acts on a stored policy and does not learn."""
         return cls(robot, cls.read_policy(path, robot), worlds, device)
 
@@ -82,7 +81,7 @@ class SubgoalLayer(Layer):
         robot: RobotInfo,
         policy: nn.Module,
         worlds: int,
-        device: torch.device,
+        device: str,
         training: Training | None = None,
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)

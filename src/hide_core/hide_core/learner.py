@@ -13,7 +13,6 @@ from torch import Tensor, nn
 from hide_core.replay import Replay
 from hide_core.settings import LearnerSettings
 
-_UPDATES_AT_ONCE = 8  # samples are drawn for several updates together, which is far cheaper
 _FINAL_RATE = 0.05
 
 
@@ -29,8 +28,11 @@ class Training:
 
 
 class Learner(ABC):
+    updates_at_once = 8
+    """Updates come in groups, since samples are far cheaper to draw together."""
+
     def __init__(
-        self, training: Training, replay: Replay, networks: nn.Module, device: torch.device
+        self, training: Training, replay: Replay, networks: nn.Module, device: str
     ) -> None:
         self.rng = training.rng
         self.replay = replay
@@ -44,7 +46,8 @@ class Learner(ABC):
     def learn(self, progress: float) -> None:
         """Make the updates that the experience so far has earned. `progress` runs from 0 to 1."""
         owed = int((self.replay.added - self._pace.batch) * self._pace.updates) - self.updates
-        if owed < _UPDATES_AT_ONCE:
+        owed -= owed % self.updates_at_once
+        if owed <= 0:
             return
         share = min(1.0, max(_FINAL_RATE, 2 * (1 - progress)))
         for optimiser, rate in self._optimisers:

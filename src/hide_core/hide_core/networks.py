@@ -44,7 +44,7 @@ def _affine(layer: nn.Linear, values: Tensor) -> Tensor:
     return functional.linear(values, weight, bias)
 
 
-def infer(network: nn.Module, inputs: Floats, device: torch.device, squash: bool = False) -> Floats:
+def infer(network: nn.Module, inputs: Floats, device: str, squash: bool = False) -> Floats:
     """Run a network for acting, with a result that depends on neither batch nor device.
 
     Sums are ordered differently in each, and a walking robot amplifies the last bit into another

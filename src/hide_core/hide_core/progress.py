@@ -7,11 +7,17 @@ from contextlib import ExitStack
 
 from tqdm import tqdm
 
-from hide_core.curves import Curves
+from hide_core.curves import Curves, read_curves
 from hide_core.record import EpisodeRecord, Summary
 from hide_core.run_directory import RunDirectory
 
 _LOG_INTERVAL = 15.0  # seconds between redraws when stderr is a log, not a terminal
+
+
+def saved_steps(run: RunDirectory) -> int:
+    """The step from which a run would go on."""
+    rows = read_curves(run.curves / "episodes.csv")
+    return int(rows[-1]["steps"]) if rows else 0
 
 
 class Progress:
@@ -23,7 +29,7 @@ class Progress:
         self._open.enter_context(run.claimed("episodes"))
         self._curves = self._open.enter_context(Curves(run.curves, "episodes"))
         saved = self._curves.rows[-1] if self._curves.rows else {}
-        self.steps = self._saved_steps = int(saved.get("steps", 0))
+        self.steps = self._saved_steps = saved_steps(run)
         self.episodes = int(saved.get("episodes", 0))
         self._began = time.monotonic() - saved.get("seconds", 0.0)
         self._recent: list[EpisodeRecord] = []
@@ -50,7 +56,7 @@ class Progress:
         for record in finished:
             self._recent.append(record)
             self.episodes = max(self.episodes, record.episode + 1)
-        # The last point waits for `close`, so a run is never marked done before its layers are saved.
+        # The last point waits for `close`, so that the layers are saved before the run is done.
         due = self._run.milestone(self.steps) > self._run.milestone(self._saved_steps)
         if due and not self.is_done:
             self._save()

@@ -75,7 +75,7 @@ class RunDirectory:
     def is_run(self) -> bool:
         return self.settings_path.is_file() and self._command_path.is_file()
 
-    def create(self, settings: TrainSettings, command: str, copies: Mapping[str, Path]) -> None:
+    def create(self, settings: TrainSettings, command: str, copies: Mapping[str, bytes]) -> None:
         """Begin a run, with `copies` of files under the given names, in one atomic step."""
         target = self.path.resolve()
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
@@ -85,14 +85,18 @@ class RunDirectory:
         try:
             # A mount point or the working directory cannot be swapped, so it is filled in place.
             filled = self if target.exists() else draft
-            for name, source in copies.items():
-                write_atomically(filled.path / name, source.read_bytes())
+            for name, content in copies.items():
+                write_atomically(filled.path / name, content)
             write_atomically(filled._command_path, f"{command}\n".encode())
-            write_atomically(filled.settings_path, settings_text(settings).encode())
+            filled.change_settings(settings)
             if filled is draft:
                 draft.path.rename(target)
         except OSError as error:
             raise HideError(f"cannot create {self.path}: {error.strerror}") from None
+
+    def change_settings(self, settings: TrainSettings) -> None:
+        write_atomically(self.settings_path, settings_text(settings).encode())
+        vars(self).pop("settings", None)
 
     def clear(self) -> None:
         """Delete a run. A directory that holds anything else is refused and left as it is."""

@@ -25,7 +25,7 @@ class LearnerSettings:
     """Adam's learning rate. It falls to a twentieth over the second half of the run."""
     batch: Size = 256
     """Samples per update."""
-    updates: Annotated[float, Meta(gt=0, le=100)] = 0.5
+    updates: Annotated[float, Meta(gt=0, le=100)] = 0.25
     """Updates per decision of this layer."""
     memory: Count = 400_000
     """Decisions kept for replay."""

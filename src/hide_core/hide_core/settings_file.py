@@ -1,6 +1,7 @@
 """Settings as YAML."""
 
 import dataclasses
+import os
 import re
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,9 +38,12 @@ def settings_text(settings: TrainSettings) -> str:
 
 
 def checked(settings: Settings) -> Settings:
-    """A dataclass, once each field is known to have its annotated type and range."""
-    _convert(msgspec.to_builtins(settings, enc_hook=str), type(settings))
-    return settings
+    """A copy of a dataclass in which each field has its annotated type and range."""
+    return _convert(msgspec.to_builtins(settings, enc_hook=_plain), type(settings))
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
 
 
 def _convert(values: dict[str, Any], kind: type[Settings]) -> Settings:

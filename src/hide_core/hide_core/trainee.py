@@ -1,4 +1,4 @@
-"""A layer in training, tied to its files in a run. The in-process trainer and the nodes share it."""
+"""A layer in training, tied to its files in a run. The trainer and the nodes share it."""
 
 from contextlib import ExitStack
 from typing import Generic, TypeVar
@@ -45,7 +45,9 @@ class Trainee(Generic[AnyLayer]):
     def _make_layer(self, kind: type[AnyLayer], robot: RobotInfo) -> AnyLayer:
         settings = self._run.settings
         if kind.name in settings.freeze:
-            return kind.load(self._policy_path, robot, settings.worlds, pick_device(settings.device))
+            return kind.load(
+                self._policy_path, robot, settings.worlds, pick_device(settings.device)
+            )
         learning: LearnerSettings = getattr(settings.learning, kind.name)
         # Whatever was saved keeps a resumed run from replaying the same draws.
         resumed = len(self._curves.rows)

@@ -1,7 +1,6 @@
 """How the interface layer learns: DDPG with hindsight goals and actions, and subgoal tests."""
 
 import numpy as np
-import torch
 
 from hide_core.actor_critic import ActorCritic, Transitions
 from hide_core.arrays import Floats
@@ -22,7 +21,7 @@ class InterfaceLearner(ActorCritic):
         worlds: int,
         tolerance: float,
         training: Training,
-        device: torch.device,
+        device: str,
     ) -> None:
         replay = Replay(
             worlds, training.settings.memory, **GOAL_COLUMNS, offset=2, reached=1, failed_test=1

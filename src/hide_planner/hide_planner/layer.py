@@ -4,7 +4,6 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
-import torch
 from torch import nn
 
 from hide_core.arrays import Floats, Ints, Point
@@ -40,7 +39,7 @@ class PlannerLayer(Layer):
         robot: RobotInfo,
         policy: nn.Module,
         worlds: int,
-        device: torch.device,
+        device: str,
         training: Training | None = None,
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)

@@ -27,9 +27,7 @@ _SIDE = 2 * CROP_RADIUS + 1
 class PlannerLearner(Learner):
     """Positions in its replay are in cells."""
 
-    def __init__(
-        self, policy: PlannerPolicy, worlds: int, training: Training, device: torch.device
-    ) -> None:
+    def __init__(self, policy: PlannerPolicy, worlds: int, training: Training, device: str) -> None:
         self.settings: PlannerSettings = training.settings
         replay = Replay(
             worlds,

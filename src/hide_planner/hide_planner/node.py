@@ -54,14 +54,18 @@ class PlannerNode(LayerNode[PlannerLayer]):
         # A large grid is costly to send, so it goes out only when it or its audience changes.
         showing = value_map, self._values.get_subscription_count()
         if showing[1] and showing != self._values_shown:
-            self._values.publish(grid_message(value_map.terrain.cells, self.stamp, value_map.shades()))
+            self._values.publish(
+                grid_message(value_map.terrain.cells, self.stamp, value_map.shades())
+            )
         self._values_shown = showing
         if self._plan.get_subscription_count():
             path = np.empty((0, 2)) if self.subgoal is None else value_map.path(self._position)
             self._plan.publish(path_message(path, self.stamp))
         if self._markers.get_subscription_count():
             if self.subgoal is None:
-                markers = [removal_marker(name, self.stamp) for name in ("window", "planner_subgoal")]
+                markers = [
+                    removal_marker(name, self.stamp) for name in ("window", "planner_subgoal")
+                ]
             else:
                 edge = self._position + outline(self.layer.windows[0]) * cell
                 markers = [

@@ -15,7 +15,9 @@ _LINE_WEIGHT = 0.7
 
 
 @numba.njit(cache=True)
-def _cell_along(start: Floats, end: Floats, share: float, scale: int, shape: tuple[int, ...]) -> int:
+def _cell_along(
+    start: Floats, end: Floats, share: float, scale: int, shape: tuple[int, ...]
+) -> int:
     """Flat index of the point `share` of the way along a line, in a grid `scale` times as fine."""
     x = (start[0] + share * (end[0] - start[0])) * scale
     y = (start[1] + share * (end[1] - start[1])) * scale

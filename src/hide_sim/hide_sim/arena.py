@@ -10,6 +10,7 @@ from hide_core.arrays import Floats, Ints
 from hide_core.protocol import Outcome, Snapshot
 from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
+from hide_core.settings import TrainSettings
 from hide_sim.robots import Robot
 from hide_sim.task import Task, load_tasks
 from hide_sim.world import Worlds
@@ -31,12 +32,13 @@ class Schedule:
     @classmethod
     def of_run(cls, run: RunDirectory, robot: Robot, first: int) -> "Schedule":
         """A training run's episodes from number `first` on."""
-        settings = run.settings
-        seed = settings.seed + _TRAINING_MAZE_SEEDS
-        tasks = load_tasks(
-            run.map, robot.info, _TRAINING_MAZES, seed, max_steps=settings.episode_steps
-        )
-        return cls(tasks, settings.seed, range(first, sys.maxsize), training=True)
+        tasks = training_tasks(run.map, robot, run.settings)
+        return cls(tasks, run.settings.seed, range(first, sys.maxsize), training=True)
+
+
+def training_tasks(name: str, robot: Robot, settings: TrainSettings) -> list[Task]:
+    seed = settings.seed + _TRAINING_MAZE_SEEDS
+    return load_tasks(name, robot.info, _TRAINING_MAZES, seed, max_steps=settings.episode_steps)
 
 
 class Arena:

@@ -17,7 +17,7 @@ _FRACTION_BITS = 4
 _CAPTION_HEIGHT = 26
 # Pale, so that lines show on it: violet far from the goal, yellow near it.
 _VIRIDIS = cv2.applyColorMap(np.linspace(0, 255, 101).astype(np.uint8), cv2.COLORMAP_VIRIDIS)
-_SHADES = (0.55 * _VIRIDIS[:, 0, ::-1] + 0.45 * np.array(_GROUND)).astype(np.uint8)
+_SHADES = (0.55 * _VIRIDIS.reshape(-1, 3)[:, ::-1] + 0.45 * np.array(_GROUND)).astype(np.uint8)
 
 
 class Canvas:
@@ -46,7 +46,9 @@ class Canvas:
         """A line with round ends."""
         thickness = max(round(width * self._scale), 1)
         where = [self._to_pixels(points)]
-        cv2.polylines(self.pixels, where, False, _bytes(colour), thickness, cv2.LINE_AA, _FRACTION_BITS)
+        cv2.polylines(
+            self.pixels, where, False, _bytes(colour), thickness, cv2.LINE_AA, _FRACTION_BITS
+        )
 
     def disc(self, centre: Floats, diameter: float, colour: Colour) -> None:
         radius = round(max(diameter * self._scale / 2, 1.0) * 2**_FRACTION_BITS)
@@ -61,7 +63,9 @@ class Canvas:
     def caption(self, entries: Sequence[tuple[str, Colour]]) -> None:
         left, baseline, font = 8, self._height + 18, cv2.FONT_HERSHEY_SIMPLEX
         for text, colour in entries:
-            cv2.putText(self.pixels, text, (left, baseline), font, 0.45, _bytes(colour), 1, cv2.LINE_AA)
+            cv2.putText(
+                self.pixels, text, (left, baseline), font, 0.45, _bytes(colour), 1, cv2.LINE_AA
+            )
             left += cv2.getTextSize(text, font, 0.45, 1)[0][0] + 12
 
     def _to_pixels(self, points: Floats) -> NDArray[np.int32]:

@@ -58,7 +58,10 @@ class SimNode(HideNode):
 
     def _schedule(self, robot: Robot) -> Schedule:
         if directory := self.parameter("run", str, "", "Directory of a run to take episodes from"):
+            from hide_core.curve_picture import draw_curves  # matplotlib is slow to load
+
             run = RunDirectory(Path(directory))
+            self.resources.callback(draw_curves, run)
             self._progress = self.resources.enter_context(closing(Progress(run)))
             return Schedule.of_run(run, robot, self._progress.episodes)
         name = self.parameter("map", str, "complex-forward", "A built-in map, or a maze file")
@@ -141,7 +144,9 @@ class SimNode(HideNode):
             if self._records:
                 self._records.write(msgspec.json.encode(record) + b"\n")
             elif not self._progress:
-                self.get_logger().info(f"goal {record.goal}: {record.outcome} at tick {record.steps}")
+                self.get_logger().info(
+                    f"goal {record.goal}: {record.outcome} at tick {record.steps}"
+                )
         if self._progress:
             self._progress.advance(self._steps - self._progress.steps, records)
             self.is_finished = self._progress.is_done

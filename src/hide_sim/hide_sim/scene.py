@@ -55,7 +55,9 @@ class Scenes:
         ]
         spec.body(robot.body).add_site(name="tracked")
         for name, kind in _SENSORS.items():
-            spec.add_sensor(name=name, type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="tracked")
+            spec.add_sensor(
+                name=name, type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="tracked"
+            )
         spec.add_sensor(
             name="wall_contacts",
             type=mujoco.mjtSensor.mjSENS_CONTACT,

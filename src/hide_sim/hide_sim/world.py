@@ -29,7 +29,9 @@ class Worlds:
             self._batch.bind, ("qpos", "qvel", "ctrl", "sensordata")
         )
         sensors = map(model.sensor, (*BODY_SENSORS, "wall_contacts"))
-        *self._body_sensors, self._contacts = (slice(s.adr[0], s.adr[0] + s.dim[0]) for s in sensors)
+        *self._body_sensors, self._contacts = (
+            slice(s.adr[0], s.adr[0] + s.dim[0]) for s in sensors
+        )
         self._joint_positions = [model.joint(name).qposadr[0] for name in robot.info.joints]
         self._joint_velocities = [model.joint(name).dofadr[0] for name in robot.info.joints]
         self._batch.forward()

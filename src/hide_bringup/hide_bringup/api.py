@@ -1,0 +1,110 @@
+"""The Python API. Keyword arguments are the command line's flags."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hide_bringup import jobs
+from hide_bringup.options import EvalOptions, PolicyOptions, TrainOptions
+from hide_bringup.policies import find_policies
+from hide_core.arrays import Floats, Point
+from hide_core.body import BodyState
+from hide_core.errors import HideError, unknown
+from hide_core.grid import Grid
+from hide_core.protocol import Outcome, Snapshot
+from hide_core.record import Summary
+from hide_core.run_directory import RunDirectory
+from hide_core.settings_file import checked, read_settings
+from hide_sim.arena import Arena, Schedule
+from hide_sim.robots import find_robot
+from hide_sim.task import load_tasks
+from hide_train.hierarchy import Hierarchy
+
+
+class Navigator:
+    """The three layers for one robot: its state in, its motor commands out.
+
+    Takes `policy`, `planner`, `interface`, `control`, `safety_mask` and `device`.
+    """
+
+    def __init__(self, robot: str = "ant", **options: Any) -> None:
+        chosen = _filled(PolicyOptions(robot=robot), options)
+        self.robot = find_robot(robot).info
+        self.hierarchy = Hierarchy.load(
+            self.robot, find_policies(chosen), 1, chosen.device, chosen.safety_mask
+        )
+        self._ticks: int | None = None
+
+    def set_goal(self, grid: Grid, goal: Point) -> None:
+        """Head for `goal`, in metres on `grid`, from the next step on."""
+        self.hierarchy.planner.aim(0, grid, (float(goal[0]), float(goal[1])))
+        self._ticks = 0
+
+    def step(self, body: BodyState) -> Floats:
+        """One command from -1 to 1 for each of `robot.actuators`. Call it once per tick."""
+        if self._ticks is None:
+            raise HideError("there is no goal yet; call set_goal first")
+        snapshot = Snapshot(body, np.array([self._ticks]), np.array([Outcome.RUNNING]))
+        self._ticks += 1
+        return self.hierarchy.step(snapshot)[0]
+
+
+class Simulation:
+    """One episode in MuJoCo: the first that `hide eval` runs with the same arguments."""
+
+    def __init__(
+        self,
+        robot: str = "ant",
+        map: str = "complex-forward",
+        seed: int = 0,
+        start: Point | None = None,
+        goal: Point | None = None,
+        max_steps: int | None = None,
+    ) -> None:
+        simulated = find_robot(robot)
+        (task,) = load_tasks(str(map), simulated.info, 1, seed, start, goal, max_steps)
+        self.grid, self.goal = task.grid, task.goal
+        self._arena = Arena(simulated, Schedule([task], seed, range(1)), worlds=1)
+
+    @property
+    def body(self) -> BodyState:
+        return self._arena.snapshot.body
+
+    @property
+    def ticks(self) -> int:
+        return int(self._arena.snapshot.ticks[0])
+
+    @property
+    def outcome(self) -> str:
+        """running, reached, missed (the step limit) or fallen."""
+        return Outcome(self._arena.snapshot.outcome[0]).name.lower()
+
+    def step(self, commands: Floats) -> None:
+        if self.outcome != "running":
+            raise HideError(f"the episode is over ({self.outcome}); make a new Simulation")
+        self._arena.step(np.reshape(commands, (1, -1)))
+
+
+def evaluate(robot: str = "ant", map: str | Path = "complex-forward", **options: Any) -> Summary:
+    """Run `hide eval` on one map."""
+    (records,) = jobs.evaluate_maps(_filled(EvalOptions(robot=robot, map=(str(map),)), options))
+    return Summary.of(records)
+
+
+def train(out: str | Path, *, quiet: bool = False, **options: Any) -> Path:
+    """Run `hide train`, and return the run's directory, which will do as a `policy`."""
+    base, run = TrainOptions(out=Path(out)), RunDirectory(Path(out))
+    if settings := options.pop("settings", None):
+        base = TrainOptions.of(read_settings(Path(settings)), out=run.path)
+    elif options.get("resume") and run.is_run():
+        base = TrainOptions.of(run.settings, out=run.path)
+    return jobs.train_run(_filled(base, options), quiet).path
+
+
+def _filled(defaults: Any, options: dict[str, Any]) -> Any:
+    names = {field.name for field in dataclasses.fields(defaults)} - {"json", "trace"}
+    for name in options.keys() - names:
+        raise unknown("option", name, names)
+    return checked(dataclasses.replace(defaults, **options))

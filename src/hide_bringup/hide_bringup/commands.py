@@ -1,0 +1,77 @@
+"""The commands: flags in, text and an exit code out. Jobs load only once the flags are good."""
+
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+import msgspec
+
+from hide_bringup.flags import parse, parse_training
+from hide_bringup.options import EvalOptions, RunOptions
+from hide_core.files import check_writable
+from hide_core.record import Summary
+
+_ENDINGS = {
+    "reached": "reached the goal in",
+    "fallen": "fell after",
+    "missed": "did not reach the goal within",
+}
+
+
+def _run(flags: Sequence[str]) -> int:
+    options = parse(RunOptions(), "run", flags)
+    from hide_bringup.jobs import run_episode
+
+    record = run_episode(options)
+    print(f"the {options.robot} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}")
+    if options.video:
+        print(f"the video is at {options.video.absolute()}")
+    return 0 if record.success else 1
+
+
+def _eval(flags: Sequence[str]) -> int:
+    options = parse(EvalOptions(), "eval", flags)
+    if options.trace:
+        check_writable(options.trace)
+    from hide_bringup.jobs import evaluate_maps
+
+    results = evaluate_maps(options)
+    width = max(map(len, (*options.map, "map")))
+    with ExitStack() as stack:
+        trace = options.trace and stack.enter_context(options.trace.open("wb"))
+        if not options.json:
+            print(f"{'map':{width}}  success  episodes  falls  mean ticks  wall contacts")
+        for records in results:
+            if trace:
+                trace.write(msgspec.json.Encoder().encode_lines(records))
+            summary = Summary.of(records)
+            line = msgspec.json.encode(summary).decode() if options.json else _row(summary, width)
+            print(line, flush=True)
+    return 0
+
+
+def _row(summary: Summary, width: int) -> str:
+    ticks = "-" if summary.mean_steps is None else f"{summary.mean_steps:.1f}"
+    return (
+        f"{summary.map:{width}}  {summary.successes / summary.episodes:7.1%}  {summary.episodes:8}"
+        f"  {summary.falls:5}  {ticks:>10}  {summary.mean_wall_contacts:13.2f}"
+    )
+
+
+def _train(flags: Sequence[str]) -> int:
+    options = parse_training(flags)
+    from hide_bringup.jobs import train_run
+
+    where = shlex.quote(str(options.directory))
+    try:
+        run = train_run(options)
+    except KeyboardInterrupt:
+        print(f"stopped; go on with `hide train --out {where} --resume`", file=sys.stderr)
+        raise
+    print(f"the learning curves are in {run.picture}")
+    print(f"try the policies with `hide eval --robot {run.settings.robot} --policy {where}`")
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {"run": _run, "eval": _eval, "train": _train}

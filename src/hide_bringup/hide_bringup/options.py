@@ -1,0 +1,95 @@
+"""What the commands take. The command line and the launch arguments are derived from these."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from hide_core.settings import Amount, Count, Device, TrainSettings, Via, Whole
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyOptions:
+    robot: str = "ant"
+    """The robot: ant or ball."""
+    policy: str | None = None
+    """A directory from `hide train`, in place of the robot's shipped policies."""
+    planner: str | None = None
+    """Replace the planner, by a robot's name or a directory."""
+    interface: str | None = None
+    """Replace the interface layer, by a robot's name or a directory."""
+    control: str | None = None
+    """Replace the control layer, by a robot's name or a directory."""
+    safety_mask: bool = True
+    """Keep the planner off ground where the robot's footprint cannot be, whatever it learned."""
+    device: Device = "auto"
+    """Where the networks run."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EpisodeOptions(PolicyOptions):
+    seed: Whole = 0
+    """Decides the reset noise and the random mazes."""
+    start: tuple[float, float] | None = None
+    """Start at this x and y, in metres, in place of the map's S."""
+    goal: tuple[float, float] | None = None
+    """Walk to this x and y, in metres, in place of the map's G."""
+    max_steps: Count | None = None
+    """Ticks after which an episode has failed. The default depends on the map."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(EpisodeOptions):
+    """Walk one robot to its goal, with the simulator and the layers as four ROS 2 nodes."""
+
+    map: str = "complex-forward"
+    """simple- or complex- with forward, backward or flipped; random; or a maze file."""
+    speed: Amount = 1.0
+    """Multiple of real time. 0 is as fast as the graph answers."""
+    video: Path | None = None
+    """Draw the run from above into this .mp4 or .gif file."""
+    viewer: bool = False
+    """Open MuJoCo's window."""
+    network: bool = False
+    """Let DDS discover nodes on other machines."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvalOptions(EpisodeOptions):
+    """Measure the success rate over many episodes."""
+
+    map: tuple[str, ...] = ("complex-forward", "complex-backward", "complex-flipped", "random")
+    """Built-in maps or maze files. In a set of mazes, episode i takes maze i."""
+    episodes: Count = 200
+    """Episodes on each map."""
+    via: Via = "process"
+    """Run in this process on all cores, or through the ROS graph. The episodes are the same."""
+    json: bool = False
+    """Print one JSON object per map."""
+    trace: Path | None = None
+    """Write one JSON object per episode, with the position at every tick, to this file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions(TrainSettings):
+    """Train the three layers together."""
+
+    out: Path | None = None
+    """The run's directory. The default is runs/ROBOT-SEED."""
+    settings: Path | None = None
+    """A YAML file with any of these settings. Flags override it."""
+    resume: bool = False
+    """Go on with the run in the directory, under the settings that it began with."""
+    overwrite: bool = False
+    """Delete the run in the directory first."""
+
+    @classmethod
+    def of(cls, base: TrainSettings, **changes: Any) -> Self:
+        return cls(**(vars(base) | changes))
+
+    @property
+    def directory(self) -> Path:
+        return self.out or Path("runs") / f"{self.robot.lower()}-{self.seed}"
+
+    def of_the_run(self) -> TrainSettings:
+        """Without the options that only say where the run is kept."""
+        return TrainSettings(**{f.name: getattr(self, f.name) for f in fields(TrainSettings)})
