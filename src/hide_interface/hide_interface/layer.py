@@ -41,7 +41,7 @@ class InterfaceLayer(SubgoalLayer):
 
     @classmethod
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
-        return Mlp(1, width, 2)
+        return Mlp(1, width, 1)
 
     def decide(self, snapshot: Snapshot, worlds: Ints) -> Floats:
         remaining = self._remaining(snapshot, worlds) / self.robot.cell

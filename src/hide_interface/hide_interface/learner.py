@@ -10,7 +10,7 @@ from hide_core.replay import GOAL_COLUMNS, Replay, sample_with_hindsight
 from hide_interface.policy import actions_of, policy_inputs
 
 _RANDOM_SHARE = 0.1
-_WILDEST_ACTION = 4.0  # a goal right beside the robot would blow a hindsight action up
+_WILDEST_ACTION = 2.0  # a goal right beside the robot would blow a hindsight action up
 
 
 class InterfaceLearner(ActorCritic):
@@ -49,7 +49,6 @@ class InterfaceLearner(ActorCritic):
         achieved = replay["next_position"][rows] - position
         offsets = np.where(as_proposed[:, None], replay["offset"][rows], achieved) / self._cell
         actions = np.clip(actions_of(offsets, remaining), -_WILDEST_ACTION, _WILDEST_ACTION)
-        actions[::2, 1] *= -1  # left and right are alike to a blind layer
         return Transitions(
             policy_inputs(remaining),
             actions,

@@ -1,17 +1,15 @@
-"""What the interface policy's inputs and actions mean. All offsets here are in cells.
+"""What the interface policy's input and action mean. All offsets here are in cells.
 
-The layer is blind, so only the length of the remaining offset can matter. It acts in that
-offset's frame: how far to go along it, and how far to stray to its left.
+The layer is blind, so only the length of the remaining offset can matter, and the only ground
+known to be clear is the line that the planner checked. Its action is how far to go along that.
 """
 
 import numpy as np
 
-from hide_core.arrays import Floats, into_frame, lengths, out_of_frame
+from hide_core.arrays import Floats, lengths
 
-REACH = 3.0
-"""The longest step along the remaining offset."""
-STRAY = 0.1
-"""The widest step aside, as a share of the longest along: the planner checked only the line."""
+REACH = 4.0
+"""The longest step."""
 
 _SHORTEST = 1e-6
 
@@ -21,17 +19,16 @@ def policy_inputs(remaining: Floats) -> Floats:
 
 
 def offsets_of(actions: Floats, remaining: Floats) -> Floats:
-    """The offsets that (n, 2) actions from -1 to 1 stand for."""
-    axis, longest = _frame(remaining)
-    return out_of_frame((actions + (1, 0)) * (0.5, STRAY) * longest, axis)
+    """The offsets that (n, 1) actions stand for: -1 stays put, and 1 is the longest step."""
+    return (actions + 1) / 2 * _longest_step(remaining)
 
 
 def actions_of(offsets: Floats, remaining: Floats) -> Floats:
-    """The inverse of `offsets_of`. An offset that no action gives lies outside -1 to 1."""
-    axis, longest = _frame(remaining)
-    return into_frame(offsets, axis) / longest / (0.5, STRAY) - (1, 0)
+    """The inverse of `offsets_of`, for the part of each offset that lies along the line."""
+    longest = _longest_step(remaining)
+    along = (offsets * longest).sum(axis=1) / np.maximum(lengths(longest), _SHORTEST) ** 2
+    return 2 * along[:, None] - 1
 
 
-def _frame(remaining: Floats) -> tuple[Floats, Floats]:
-    length = np.maximum(lengths(remaining), _SHORTEST)[:, None]
-    return remaining / length, np.minimum(length, REACH)
+def _longest_step(remaining: Floats) -> Floats:
+    return remaining * (REACH / np.maximum(lengths(remaining), REACH))[:, None]
