@@ -20,7 +20,7 @@ class ControlLayer(SubgoalLayer):
     """Decides at every tick. It knows its joints and the remaining offset, and never the map."""
 
     name = "control"
-    attempts = 10
+    attempts = 15
     tolerance_share = 0.5
     learner: ControlLearner | None
 
@@ -54,7 +54,7 @@ class ControlLayer(SubgoalLayer):
 
     def decide(self, snapshot: Snapshot, worlds: Ints) -> Floats:
         senses = Senses(self._senses.features[worlds], self._senses.heading[worlds])
-        inputs = policy_inputs(senses, self._remaining(snapshot, worlds) / self.robot.cell)
+        inputs = policy_inputs(self.robot, senses, self._remaining(snapshot, worlds))
         commands: Floats = infer(self.policy, inputs, self.device, squash=True)
         if self.learner:
             commands = self.learner.explore(commands, self._tested[worlds])

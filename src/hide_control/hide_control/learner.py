@@ -4,7 +4,7 @@ import numpy as np
 
 from hide_control.policy import policy_inputs
 from hide_core.actor_critic import ActorCritic, Transitions
-from hide_core.arrays import Bools, Floats, Ints
+from hide_core.arrays import Bools, Floats, Ints, lengths
 from hide_core.body import Senses, feature_count
 from hide_core.learner import Training
 from hide_core.networks import Mlp
@@ -15,6 +15,8 @@ from hide_core.symmetry import symmetry_group
 
 FREE_TILT = 0.97
 """Cosine of the largest tilt that costs nothing: 14 degrees."""
+
+_USUAL_DISTANCE = 1.5  # cells
 
 
 class ControlLearner(ActorCritic):
@@ -40,8 +42,8 @@ class ControlLearner(ActorCritic):
             next_heading=2,
             command=len(robot.actuators),
         )
-        super().__init__(actor, replay, training, device)
-        self._cell = robot.cell
+        super().__init__(actor, replay, training, device, critic_extras=1)
+        self._robot = robot
         self._tolerance = tolerance
         self._symmetries = symmetry_group(robot).astype(np.float32)
         self._from_scratch = training.from_scratch
@@ -59,20 +61,27 @@ class ControlLearner(ActorCritic):
         drawn = sample_with_hindsight(
             replay, count, self._tolerance, settings, self.rng, settings.tilt_cost * tilt_counts
         )
-        inputs = self._inputs("", drawn.first, drawn.goal)
-        pairs = self._mirrored(np.concatenate([inputs, replay["command"][drawn.first]], axis=1))
-        next_inputs = self._mirrored(self._inputs("next_", drawn.last, drawn.goal))
-        split = inputs.shape[1]
+        inputs, distances = self._inputs("", drawn.first, drawn.goal)
+        next_inputs, next_distances = self._inputs("next_", drawn.last, drawn.goal)
+        pairs = self._mirrored(np.hstack([inputs, replay["command"][drawn.first]]))
+        inputs, commands = np.hsplit(pairs, [inputs.shape[1]])
         return Transitions(
-            pairs[:, :split], pairs[:, split:], drawn.returns, drawn.discounts, next_inputs
+            np.hstack([inputs, distances]),
+            commands,
+            drawn.returns,
+            drawn.discounts,
+            np.hstack([self._mirrored(next_inputs), next_distances]),
         )
 
-    def _inputs(self, when: str, rows: Ints, goal: Floats) -> Floats:
+    def _inputs(self, when: str, rows: Ints, goal: Floats) -> tuple[Floats, Floats]:
+        """What the actor sees, and the distance to the goal, which the critic sees as well."""
         features, heading, position = (
             self.replay[when + name].take(rows, axis=0)
             for name in ("features", "heading", "position")
         )
-        return policy_inputs(Senses(features, heading), (goal - position) / self._cell)
+        offsets = goal - position
+        distances = lengths(offsets)[:, None] / self._robot.cell - _USUAL_DISTANCE
+        return policy_inputs(self._robot, Senses(features, heading), offsets), distances
 
     def _mirrored(self, rows: Floats) -> Floats:
         """Give row i the symmetry i, modulo their number."""

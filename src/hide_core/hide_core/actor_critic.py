@@ -33,9 +33,11 @@ class Transitions(NamedTuple):
 class ActorCritic(Learner):
     """Trains `actor`, whose tanh is the action. Subclasses say what a transition is."""
 
-    def __init__(self, actor: Mlp, replay: Replay, training: Training, device: str) -> None:
+    def __init__(self, actor: Mlp, replay: Replay, training: Training, device: str, critic_extras: int = 0) -> None:
+        """The last `critic_extras` columns of a transition's inputs are hidden from the actor."""
         self.settings: ActorCriticSettings = training.settings
-        inputs = actor.first.in_features + actor.last.out_features
+        self._seen = actor.first.in_features
+        inputs = self._seen + critic_extras + actor.last.out_features
         with seeded(training.rng):
             self.critic = Mlp(inputs, self.settings.width, 1, normalised=True)
         self._actor = actor
@@ -75,7 +77,7 @@ class ActorCritic(Learner):
         drawn = self.sample(self.updates_at_once * batch)
         inputs, actions, returns, discounts, next_inputs = map(self._tensor, drawn)
         noise = self._tensor(self.rng.standard_normal(actions.shape, dtype="float32"))
-        next_actions = self._targets["actor"](next_inputs).tanh_()
+        next_actions = self._targets["actor"](next_inputs[:, : self._seen]).tanh_()
         next_actions.add_(noise, alpha=_TARGET_NOISE).clamp_(-1, 1)
         values = self._targets["critic"](torch.cat([next_inputs, next_actions], dim=1))[:, 0]
         values = (values * _VALUE_SCALE).clamp_(-self.settings.worst_return, 0)
@@ -90,7 +92,7 @@ class ActorCritic(Learner):
             old.lerp_(new, step)
 
     def _improve_actor(self, inputs: Tensor) -> None:
-        outputs = self._actor(inputs)
+        outputs = self._actor(inputs[:, : self._seen])
         value = self.critic(torch.cat([inputs, outputs.tanh()], dim=1)).mean() * _VALUE_SCALE
         penalty = self.settings.action_penalty * outputs.square().mean()
         _descend(self._actor_optimiser, penalty - value)

@@ -19,7 +19,7 @@ class InterfaceLayer(SubgoalLayer):
     """Decides when the control layer is done with a subgoal. It knows only the remaining offset."""
 
     name = "interface"
-    attempts = 3
+    attempts = 2
     tolerance_share = 0.75
     learner: InterfaceLearner | None
 

@@ -41,6 +41,17 @@ class Hierarchy:
             ControlLayer.load(files["control"], robot, worlds, where),
         )
 
+    def resized(self, worlds: int) -> "Hierarchy":
+        """The same policies, acting afresh for another number of worlds."""
+        robot, device = self.control.robot, self.control.device
+        planner = PlannerLayer(robot, self.planner.policy, worlds, device)
+        planner.safety_mask = self.planner.safety_mask
+        return Hierarchy(
+            planner,
+            InterfaceLayer(robot, self.interface.policy, worlds, device),
+            ControlLayer(robot, self.control.policy, worlds, device),
+        )
+
     def step(self, snapshot: Snapshot) -> Floats:
         """(worlds, actuators) commands for this tick; zeros where no episode is running.
 
