@@ -1,0 +1,47 @@
+# make setup        create .venv, with torch's CPU build (CUDA=1 takes the CUDA build instead)
+# make demo         walk the ant through a maze that it never trained on, and film it
+# make test, lint   check the code
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)
+READY := .venv/.ready$(if $(filter 1,$(CUDA)),-cuda)
+
+# A sourced ROS 2 brings its own rclpy, whose libraries must not be mixed with the wheels'.
+ifdef AMENT_PREFIX_PATH
+EXTRAS := dev
+VENV_FLAGS := --system-site-packages
+else
+EXTRAS := dev,ros
+endif
+
+.PHONY: setup demo test lint
+
+setup: $(READY)
+
+demo: setup
+	@$(BIN)/hide run --robot ant --map complex-flipped --speed 0 --video demo.mp4
+
+test: setup
+	$(BIN)/python -m pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# torch comes first, or pip would pick PyPI's build, with gigabytes of CUDA.
+$(READY): pyproject.toml constraints.txt
+	@echo "setting up .venv; the first time takes a few minutes"
+	$(PYTHON) -m venv $(VENV_FLAGS) .venv
+ifeq ($(CUDA),1)
+	$(INSTALL) 'torch===$(TORCH)'
+else
+	$(BIN)/python -m pip freeze --local | grep -q '^torch==$(TORCH)' \
+	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' 2>/dev/null \
+	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu
+endif
+	$(INSTALL) --editable '.[$(EXTRAS)]'
+	@touch .venv/.ready $@
