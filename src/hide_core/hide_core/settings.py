@@ -43,7 +43,7 @@ class ActorCriticSettings(LearnerSettings):
     """How many decisions later that position may be."""
     return_steps: Size = 3
     """Steps of reward summed before the critic takes over."""
-    action_penalty: Amount = 0.2
+    action_penalty: Amount = 0.1
     """Weight of the actor's squared output before its tanh."""
     worst_return: Amount = 40.0
     """What a fall or a failed subgoal test costs, and the floor of every value."""

@@ -93,7 +93,7 @@ ANT = Robot(
     ),
     _ant_model,
     body="torso",
-    training_steps=160_000,
+    training_steps=120_000,
     velocity_noise=0.1,
     fallen_below=0.0,
 )
@@ -117,7 +117,7 @@ BALL = Robot(
     ),
     _ball_model,
     body="ball",
-    training_steps=25_000,
+    training_steps=50_000,
     sinks_into_walls=True,
 )
 
