@@ -66,7 +66,7 @@ def with_scale(scale):
 
 
 def summary(make, name, episodes, seed):
-    schedule = Schedule(load_tasks(name, ANT.info, episodes, seed), seed, range(episodes))
+    schedule = Schedule(load_tasks(name, ANT, episodes, seed), seed, range(episodes))
     return Summary.of(list(run_episodes(ANT, schedule, make)))
 
 

@@ -50,7 +50,7 @@ class Hide:
         self.steps = 0
 
     def train(self):
-        bodies = (dataclasses.astuple(info["body"]) for _, info in self.latest)
+        bodies = (vars(info["body"]).values() for _, info in self.latest)
         body = BodyState(*map(np.concatenate, zip(*bodies, strict=True)))
         snapshot = Snapshot(body, self.ticks.copy(), self.outcome.copy())
         wanting = self.layer.observe(snapshot, Report.of_tick(snapshot)).worlds

@@ -24,7 +24,7 @@ ANT = find_robot("ant")
 
 def record(name):
     """Each episode's model, first state and commands."""
-    tasks = load_tasks(name, ANT.info, EPISODES, seed=0)
+    tasks = load_tasks(name, ANT, EPISODES, seed=0)
     arena = Arena(ANT, Schedule(tasks, 0, range(EPISODES)), EPISODES, threads=os.cpu_count())
     hierarchy = Navigator("ant").hierarchy.resized(EPISODES)
     episodes = []

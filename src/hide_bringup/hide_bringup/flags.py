@@ -11,8 +11,7 @@ import tyro
 
 from hide_bringup.options import TrainOptions
 from hide_core.errors import HideError, unknown
-from hide_core.run_directory import RunDirectory
-from hide_core.settings_file import checked, read_settings
+from hide_core.yaml_file import checked
 
 Options = TypeVar("Options")
 
@@ -39,13 +38,10 @@ def parse(defaults: Options, command: str, flags: Sequence[str]) -> Options:
 
 
 def parse_training(flags: Sequence[str]) -> TrainOptions:
-    """Flags override the settings file, which a resumed run has in its directory."""
-    options = parse(TrainOptions(), "train", flags)
-    if options.settings:
-        options = parse(TrainOptions.of(read_settings(options.settings)), "train", flags)
-    elif options.resume and (run := RunDirectory(options.directory)).is_run():
-        options = parse(TrainOptions.of(run.settings, out=run.path), "train", flags)
-    return options
+    parse(TrainOptions(), "train", flags)  # --help and bad flags need no robot
+    from hide_bringup.runs import training_options
+
+    return training_options(lambda defaults: parse(defaults, "train", flags))
 
 
 def _flag_names(options: Any, prefix: str = "") -> Iterator[str]:

@@ -11,7 +11,7 @@ from hide_bringup.video import check_video_path
 from hide_core.device import pick_device
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import RunDirectory
-from hide_core.settings_file import checked
+from hide_core.yaml_file import checked
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 from hide_sim.viewer import require_display

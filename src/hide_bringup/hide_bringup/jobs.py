@@ -15,7 +15,7 @@ from hide_core.device import pick_device
 from hide_core.errors import HideError, RunError
 from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
-from hide_core.settings_file import checked
+from hide_core.yaml_file import checked
 from hide_sim.arena import Schedule
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
@@ -41,7 +41,7 @@ def evaluate_maps(options: EvalOptions) -> Iterator[list[EpisodeRecord]]:
         raise HideError("name at least one map")
     robot, count = find_robot(options.robot), options.episodes
     ends = options.start, options.goal, options.max_steps
-    tasks = [load_tasks(name, robot.info, count, options.seed, *ends) for name in options.map]
+    tasks = [load_tasks(name, robot, count, options.seed, *ends) for name in options.map]
     files = find_policies(options)
     pick_device(options.device)
 

@@ -10,7 +10,7 @@ from hide_core.settings import Amount, Count, Device, TrainSettings, Via, Whole
 @dataclass(frozen=True, kw_only=True)
 class PolicyOptions:
     robot: str = "ant"
-    """The robot: ant or ball."""
+    """ant, ball, humanoid, arm, rover or puck; or a robot file."""
     policy: str | None = None
     """A directory from `hide train`, in place of the robot's shipped policies."""
     planner: str | None = None
@@ -41,8 +41,9 @@ class EpisodeOptions(PolicyOptions):
 class RunOptions(EpisodeOptions):
     """Walk one robot to its goal, with the simulator and the layers as four ROS 2 nodes."""
 
-    map: str = "complex-forward"
-    """simple- or complex- with forward, backward or flipped; random; or a maze file."""
+    map: str | None = None
+    """simple- or complex- with forward, backward or flipped; random; or a maze file. The default
+    is complex-forward, or random on a table."""
     speed: Amount = 1.0
     """Multiple of real time. 0 is as fast as the graph answers."""
     video: Path | None = None
@@ -57,8 +58,9 @@ class RunOptions(EpisodeOptions):
 class EvalOptions(EpisodeOptions):
     """Measure the success rate over many episodes."""
 
-    map: tuple[str, ...] = ("complex-forward", "complex-backward", "complex-flipped", "random")
-    """Built-in maps or maze files. In a set of mazes, episode i takes maze i."""
+    map: tuple[str, ...] = ()
+    """Built-in maps or maze files; in a set of mazes, episode i takes maze i. The default is the
+    three complex mazes and random, or random alone on a table."""
     episodes: Count = 200
     """Episodes on each map."""
     via: Via = "process"
@@ -88,7 +90,7 @@ class TrainOptions(TrainSettings):
 
     @property
     def directory(self) -> Path:
-        return self.out or Path("runs") / f"{self.robot.lower()}-{self.seed}"
+        return self.out or Path("runs") / f"{Path(self.robot).stem.lower()}-{self.seed}"
 
     def of_the_run(self) -> TrainSettings:
         """Without the options that only say where the run is kept."""

@@ -7,25 +7,42 @@ from hide_core.errors import HideError
 from hide_core.policy_file import read_policy
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import policy_path
-from hide_sim.robots import ROBOTS, find_robot
+from hide_sim.robots import ROBOTS, Robot, find_robot
 
 SHIPPED = Path(__file__).parent / "policies"
 
 
-def find_policy(source: str, layer: str, robot: str) -> Path:
+def default_source(robot: Robot, layer: str) -> str:
+    """Whose policy a robot uses for a layer unless told otherwise."""
+    name = robot.info.name
+    if name in ROBOTS and policy_path(SHIPPED / name, layer).exists():
+        return name
+    if layer == "control":
+        raise HideError(
+            f"no control policy comes with the {name}; train one with "
+            f"`hide train --robot {robot.reference} --layers control`, and name it with --policy"
+        )
+    return robot.file.upper_layers
+
+
+def find_policy(source: str, layer: str, robot: Robot) -> Path:
     """A layer's file, from a robot's name or a directory, once it is known to be sound."""
-    directory = SHIPPED / source.lower() if source.lower() in ROBOTS else Path(source).expanduser()
-    if not directory.is_dir():
+    directory = Path(source).expanduser()
+    if source.lower() in ROBOTS:
+        directory = SHIPPED / default_source(find_robot(source), layer)
+    elif not directory.is_dir():
         raise HideError(
             f"cannot take the {layer} layer from '{source}': it is neither a directory "
             f"nor a robot ({', '.join(ROBOTS)})"
         )
-    return read_policy(policy_path(directory, layer).absolute(), layer, robot).path
+    return read_policy(policy_path(directory, layer).absolute(), layer, robot.info).path
 
 
-def find_policies(options: PolicyOptions) -> dict[str, Path]:
-    robot = find_robot(options.robot).info.name
+def find_policies(options: PolicyOptions, layers: tuple[str, ...] = LAYERS) -> dict[str, Path]:
+    robot = find_robot(options.robot)
     return {
-        layer: find_policy(getattr(options, layer) or options.policy or robot, layer, robot)
-        for layer in LAYERS
+        layer: find_policy(
+            getattr(options, layer) or options.policy or default_source(robot, layer), layer, robot
+        )
+        for layer in layers
     }

@@ -2,21 +2,40 @@
 
 import dataclasses
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from hide_bringup.options import TrainOptions
-from hide_bringup.policies import find_policy
+from hide_bringup.policies import default_source, find_policy
 from hide_core.device import pick_device
 from hide_core.errors import HideError
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import RunDirectory
-from hide_core.settings import TrainSettings
-from hide_core.settings_file import checked
+from hide_core.settings import LayerName, TrainSettings
+from hide_core.yaml_file import checked, read_yaml
 from hide_sim.arena import training_tasks
-from hide_sim.robots import find_robot
+from hide_sim.robots import Robot, find_robot
 from hide_sim.task import MAP_NAMES
+
+
+def training_options(override: Callable[[TrainOptions], TrainOptions]) -> TrainOptions:
+    """The robot's defaults, then the settings file, then the flags that `override` applies.
+
+    A resumed run has its settings file in its directory.
+    """
+    options = override(TrainOptions())
+    file, run = options.settings, RunDirectory(options.directory)
+    if not file and options.resume and run.is_run():
+        return override(TrainOptions.of(run.settings, out=run.path))
+    if file:
+        options = override(TrainOptions.of(read_yaml(file, TrainSettings)))
+    base = _defaults(options.robot)
+    return override(TrainOptions.of(read_yaml(file, TrainSettings, base) if file else base))
+
+
+def _defaults(robot: str) -> TrainSettings:
+    return dataclasses.replace(find_robot(robot).file.training, robot=robot)
 
 
 def open_run(options: TrainOptions) -> RunDirectory:
@@ -25,7 +44,8 @@ def open_run(options: TrainOptions) -> RunDirectory:
         raise HideError("choose one of --resume and --overwrite")
     run = RunDirectory(options.directory)
     asked = checked(options.of_the_run())
-    settings = _resolved(asked)
+    robot = find_robot(asked.robot)
+    settings = _resolved(asked, robot)
     pick_device(settings.device)
     if options.resume and run.is_run():
         changed = dict(_differences(settings, run.settings))
@@ -38,13 +58,13 @@ def open_run(options: TrainOptions) -> RunDirectory:
         run.change_settings(settings)
         return run
 
-    training_tasks(settings.map, find_robot(settings.robot), settings)
+    training_tasks(settings.map, robot, settings)
     copies = {
-        f"{layer}.safetensors": find_policy(source, layer, settings.robot).read_bytes()
+        f"{layer}.safetensors": find_policy(source, layer, robot).read_bytes()
         for layer in LAYERS
         if (source := getattr(settings, layer))
     }
-    if settings.map.lower() not in MAP_NAMES:
+    if settings.layers == "all" and settings.map.lower() not in MAP_NAMES:
         copies[run.maze_path.name] = Path(settings.map).expanduser().read_bytes()
     if options.overwrite and run.is_run():
         run.clear()
@@ -52,28 +72,33 @@ def open_run(options: TrainOptions) -> RunDirectory:
     return run
 
 
-def _resolved(settings: TrainSettings) -> TrainSettings:
+def _resolved(settings: TrainSettings, robot: Robot) -> TrainSettings:
     """With every default that depends on another setting filled in."""
-    robot = find_robot(settings.robot)
-    if set(settings.freeze) == set(LAYERS):
+    frozen = set(settings.freeze)
+    if settings.layers == "control":
+        frozen |= {"planner", "interface"}  # they only make the directory a whole hierarchy
+        if settings.via == "ros":
+            raise HideError("the ROS graph trains in a maze; add --layers all, and --freeze layers")
+    if frozen == set(LAYERS):
         raise HideError("every layer is frozen, so there is nothing to train")
     sources: dict[str, Any] = {
-        layer: getattr(settings, layer) or robot.info.name for layer in settings.freeze
+        layer: getattr(settings, layer) or default_source(robot, layer) for layer in frozen
     }
     return dataclasses.replace(
         settings,
-        robot=robot.info.name,
-        steps=robot.training_steps if settings.steps is None else settings.steps,
+        robot=robot.reference,
         worlds=1 if settings.via == "ros" else settings.worlds,
+        freeze=tuple(layer for layer in get_args(LayerName) if layer in frozen),
         **sources,
     )
 
 
 def _command(settings: TrainSettings, run: RunDirectory) -> str:
     """The command that makes this run, however it was asked for."""
-    flags = {"robot": settings.robot, "map": settings.map, "seed": settings.seed}
+    where = {"map": settings.map} if settings.layers == "all" else {"layers": "control"}
+    flags = {"robot": settings.robot, **where, "seed": settings.seed}
     words = ["hide", "train"]
-    for name, value in (flags | dict(_differences(settings, TrainSettings()))).items():
+    for name, value in (flags | dict(_differences(settings, _defaults(settings.robot)))).items():
         words.append(f"--{name.replace('_', '-')}")
         words += map(str, value if isinstance(value, tuple | list) else [value])
     return shlex.join([*words, "--out", run.path.absolute().name])

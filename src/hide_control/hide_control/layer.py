@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 from torch import nn
 
-from hide_control.learner import FREE_TILT, ControlLearner
+from hide_control.learner import ControlLearner
 from hide_control.policy import policy_inputs
 from hide_core.arrays import Floats, Ints
 from hide_core.body import Senses, feature_count, sense
@@ -20,7 +20,6 @@ class ControlLayer(SubgoalLayer):
     """Decides at every tick. It knows its joints and the remaining offset, and never the map."""
 
     name = "control"
-    attempts = 15
     tolerance_share = 0.5
     learner: ControlLearner | None
 
@@ -33,6 +32,7 @@ class ControlLayer(SubgoalLayer):
         training: Training | None = None,
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)
+        self.attempts = robot.patience
         self.learner = training and ControlLearner(
             cast(Mlp, policy), robot, worlds, self.tolerance, training, device
         )
@@ -61,6 +61,13 @@ class ControlLayer(SubgoalLayer):
         self._commands[worlds] = commands
         return commands
 
+    def commands(self, snapshot: Snapshot) -> Floats:
+        """`decide` for every world, with zeros where no episode is running."""
+        commands = np.zeros_like(self._commands)
+        worlds = np.flatnonzero(snapshot.outcome == Outcome.RUNNING)
+        commands[worlds] = self.decide(snapshot, worlds)
+        return commands
+
     def _remember(self, snapshot: Snapshot, below: Report) -> None:
         before, came_from = self._senses, self._position
         self._senses, self._position = sense(self.robot, snapshot.body), snapshot.body.xy
@@ -79,5 +86,5 @@ class ControlLayer(SubgoalLayer):
             next_heading=self._senses.heading[worlds],
             next_position=self._position[worlds],
             fell=below.outcome == Outcome.FALLEN,
-            strain=np.maximum(FREE_TILT - snapshot.body.uprightness[worlds], 0),
+            strain=self.learner.strain(snapshot.body, self._commands)[worlds],
         )

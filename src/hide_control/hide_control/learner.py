@@ -3,19 +3,19 @@
 import numpy as np
 
 from hide_control.policy import policy_inputs
+from hide_control.shaping import bearing_cost, form_cost
 from hide_core.actor_critic import ActorCritic, Transitions
 from hide_core.arrays import Bools, Floats, Ints, lengths
-from hide_core.body import Senses, feature_count
+from hide_core.body import BodyState, Senses, feature_count
 from hide_core.learner import Training
 from hide_core.networks import Mlp
-from hide_core.replay import GOAL_COLUMNS, Replay, sample_with_hindsight
+from hide_core.replay import GOAL_COLUMNS, GoalSamples, Replay, sample_with_hindsight, sum_returns
 from hide_core.robot import RobotInfo
 from hide_core.settings import ControlSettings
 from hide_core.symmetry import symmetry_group
 
-FREE_TILT = 0.97
-"""Cosine of the largest tilt that costs nothing: 14 degrees."""
-
+_FREE_TILT = 0.97  # cosine of the largest tilt that costs nothing: 14 degrees
+_HORIZON = 1e4  # cells; a shaped reward asks for a direction, which is a goal this far off
 _USUAL_DISTANCE = 1.5  # cells
 
 
@@ -55,11 +55,16 @@ class ControlLearner(ActorCritic):
         noise = self.rng.normal(0, self.settings.noise, commands.shape)
         return np.clip(commands + noise * ~tested[:, None], -1, 1)
 
+    def strain(self, body: BodyState, commands: Floats) -> Floats:
+        """The cost of a tick that ended in `body`, apart from whatever depends on the goal."""
+        if self.settings.shaping.speed:
+            return form_cost(self.settings.shaping, self._robot, body, commands)
+        return np.maximum(_FREE_TILT - body.uprightness, 0)
+
     def sample(self, count: int) -> Transitions:
-        settings, replay = self.settings, self.replay
-        tilt_counts = replay.added >= settings.tilt_cost_from or not self._from_scratch
-        drawn = sample_with_hindsight(
-            replay, count, self._tolerance, settings, self.rng, settings.tilt_cost * tilt_counts
+        replay = self.replay
+        drawn = (
+            self._draw_shaped(count) if self.settings.shaping.speed else self._draw_sparse(count)
         )
         inputs, distances = self._inputs("", drawn.first, drawn.goal)
         next_inputs, next_distances = self._inputs("next_", drawn.last, drawn.goal)
@@ -73,6 +78,30 @@ class ControlLearner(ActorCritic):
             np.hstack([self._mirrored(next_inputs), next_distances]),
         )
 
+    def _draw_sparse(self, count: int) -> GoalSamples:
+        settings, replay = self.settings, self.replay
+        tilt_counts = replay.added >= settings.tilt_cost_from or not self._from_scratch
+        return sample_with_hindsight(
+            replay, count, self._tolerance, settings, self.rng, settings.tilt_cost * tilt_counts
+        )
+
+    def _draw_shaped(self, count: int) -> GoalSamples:
+        """Arriving ends nothing: the robot must be fit to go on, so it is judged as if it did."""
+        replay = self.replay
+        first, following = replay.sample(count, self.rng)
+        position = replay["position"][first]
+        offset = replay["goal"][first] - position
+        direction = offset / np.maximum(lengths(offset), 1e-6)[:, None]
+
+        def judge(rows: Ints) -> tuple[Floats, Bools]:
+            motion = replay["next_position"][rows] - replay["position"][rows]
+            heading = replay["next_heading"][rows]
+            cost = bearing_cost(self.settings.shaping, self._robot, motion, heading, direction)
+            return -cost - replay["strain"][rows, 0], np.zeros(count, dtype=bool)
+
+        goal = position + _HORIZON * self._robot.cell * direction
+        return sum_returns(replay, first, following, goal, judge, self.settings)
+
     def _inputs(self, when: str, rows: Ints, goal: Floats) -> tuple[Floats, Floats]:
         """What the actor sees, and the distance to the goal, which the critic sees as well."""
         features, heading, position = (
@@ -81,6 +110,7 @@ class ControlLearner(ActorCritic):
         )
         offsets = goal - position
         distances = lengths(offsets)[:, None] / self._robot.cell - _USUAL_DISTANCE
+        distances *= not self.settings.shaping.speed
         return policy_inputs(self._robot, Senses(features, heading), offsets), distances
 
     def _mirrored(self, rows: Floats) -> Floats:

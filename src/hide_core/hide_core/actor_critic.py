@@ -18,7 +18,8 @@ from hide_core.settings import ActorCriticSettings
 _ACTOR_EVERY = 2
 _TARGET_STEP = 0.02  # per update
 _TARGET_NOISE = 0.1
-_VALUE_SCALE = 5.0
+_VALUE_RANGE = 8.0  # the critic's own output runs from minus this to zero
+_FIRST_VALUE = 0.0
 _CRITIC_HEAD_START = 2000  # updates; a new critic would wreck a trained actor
 
 
@@ -33,13 +34,17 @@ class Transitions(NamedTuple):
 class ActorCritic(Learner):
     """Trains `actor`, whose tanh is the action. Subclasses say what a transition is."""
 
-    def __init__(self, actor: Mlp, replay: Replay, training: Training, device: str, critic_extras: int = 0) -> None:
+    def __init__(
+        self, actor: Mlp, replay: Replay, training: Training, device: str, critic_extras: int = 0
+    ) -> None:
         """The last `critic_extras` columns of a transition's inputs are hidden from the actor."""
         self.settings: ActorCriticSettings = training.settings
+        self._scale = self.settings.worst_return / _VALUE_RANGE
         self._seen = actor.first.in_features
         inputs = self._seen + critic_extras + actor.last.out_features
         with seeded(training.rng):
             self.critic = Mlp(inputs, self.settings.width, 1, normalised=True)
+        nn.init.constant_(self.critic.last.bias, _FIRST_VALUE)
         self._actor = actor
         self._online = nn.ModuleDict({"actor": actor, "critic": self.critic})
         self._targets = copy.deepcopy(self._online).requires_grad_(False)
@@ -68,7 +73,7 @@ class ActorCritic(Learner):
                     self._improve_actor(inputs)
             self._next_batches = drawing.result()
             self._move_targets()
-        self.note("critic_loss", loss.item() * _VALUE_SCALE**2)
+        self.note("critic_loss", loss.item() * self._scale**2)
 
     @torch.no_grad()
     def _draw(self) -> list[tuple[Tensor, ...]]:
@@ -80,8 +85,8 @@ class ActorCritic(Learner):
         next_actions = self._targets["actor"](next_inputs[:, : self._seen]).tanh_()
         next_actions.add_(noise, alpha=_TARGET_NOISE).clamp_(-1, 1)
         values = self._targets["critic"](torch.cat([next_inputs, next_actions], dim=1))[:, 0]
-        values = (values * _VALUE_SCALE).clamp_(-self.settings.worst_return, 0)
-        targets = (returns + discounts * values)[:, None] / _VALUE_SCALE
+        values = (values * self._scale).clamp_(-self.settings.worst_return, 0)
+        targets = (returns + discounts * values)[:, None] / self._scale
         parts = inputs, torch.cat([inputs, actions], dim=1), targets
         return list(zip(*(part.split(batch) for part in parts), strict=True))
 
@@ -93,7 +98,7 @@ class ActorCritic(Learner):
 
     def _improve_actor(self, inputs: Tensor) -> None:
         outputs = self._actor(inputs[:, : self._seen])
-        value = self.critic(torch.cat([inputs, outputs.tanh()], dim=1)).mean() * _VALUE_SCALE
+        value = self.critic(torch.cat([inputs, outputs.tanh()], dim=1)).mean() * self._scale
         penalty = self.settings.action_penalty * outputs.square().mean()
         _descend(self._actor_optimiser, penalty - value)
 

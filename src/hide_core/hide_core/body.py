@@ -13,7 +13,8 @@ BODY_FEATURES = 10
 
 _HEIGHT_SCALE = 0.2  # as a share of the usual height
 _TILT_SCALE = 0.2
-_JOINT_SPEED_SCALE = 2.0
+_JOINT_STEP_SCALE = 0.4  # radians per tick
+_TIP_FEATURES = 7
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class BodyState:
         return self.position[:, :2]
 
     @property
+    def map_velocity(self) -> Floats:
+        return np.einsum("ijn,nj->ni", rotations(self.orientation), self.velocity)
+
+    @property
     def uprightness(self) -> Floats:
         """Cosine of the tilt: 1 when upright, -1 on its back."""
         return 1 - 2 * (self.orientation[:, 1] ** 2 + self.orientation[:, 2] ** 2)
@@ -51,7 +56,7 @@ class Senses(NamedTuple):
 
 
 def feature_count(robot: RobotInfo) -> int:
-    return BODY_FEATURES + 2 * len(robot.sensed_joints)
+    return BODY_FEATURES + 2 * len(robot.sensed_joints) + _TIP_FEATURES * robot.pushes
 
 
 def rotations(quaternions: Floats) -> Floats:
@@ -69,20 +74,29 @@ def rotations(quaternions: Floats) -> Floats:
 def sense(robot: RobotInfo, body: BodyState) -> Senses:
     """What the control policy sees."""
     rotation = rotations(body.orientation)
-    w, z = body.orientation[:, 0], body.orientation[:, 3]
-    yaw = 2 * np.arctan2(z, w) if robot.has_heading else np.zeros_like(w)
-    heading = np.stack([np.cos(yaw), np.sin(yaw)], axis=1)
-    velocity = np.einsum("ijn,nj->ni", rotation, body.velocity)
+    yaw = 2 * np.arctan2(body.orientation[:, 3], body.orientation[:, 0])
+    facing = yaw if robot.has_heading else np.zeros_like(yaw)
+    heading = np.stack([np.cos(facing), np.sin(facing)], axis=1)
+    velocity, spin = np.einsum("ijn,knj->kni", rotation, np.stack([body.velocity, body.spin]))
     velocity[:, :2] = into_frame(velocity[:, :2], heading)
+    # Without a heading, everything is on the map's axes, so that symmetries turn it all alike.
+    up, spin = (rotation[2].T, body.spin) if robot.has_heading else (rotation[:, 2].T, spin)
 
     sensed = [robot.joints.index(joint.name) for joint in robot.sensed_joints]
     low, high = np.reshape([(joint.low, joint.high) for joint in robot.sensed_joints], (-1, 2)).T
+    span = np.where(high > low, high - low, np.inf)
     features = [
-        (body.position[:, 2:] / robot.height - 1) / _HEIGHT_SCALE,
-        (rotation[2].T - (0, 0, 1)) / _TILT_SCALE,
+        (body.position[:, 2:] - robot.height) / (_HEIGHT_SCALE * robot.height or np.inf),
+        (up - (0, 0, 1)) / _TILT_SCALE,
         velocity / robot.speed,
-        np.tanh(body.spin / 3) * 3,  # a ball that grazes a wall spins without bound
-        (2 * body.joint_positions[:, sensed] - low - high) / (high - low),
-        body.joint_velocities[:, sensed] / _JOINT_SPEED_SCALE,
+        np.tanh(spin / 3) * 3,  # a ball that grazes a wall spins without bound
+        (2 * body.joint_positions[:, sensed] - low - high) / span,
+        body.joint_velocities[:, sensed] * (robot.tick / _JOINT_STEP_SCALE),
     ]
+    if robot.pushes:
+        features += [
+            (body.joint_positions[:, -3:] - body.position) / robot.cell,
+            body.joint_velocities[:, -3:-1] / (2 * robot.speed),
+            np.stack([np.cos(4 * yaw), np.sin(4 * yaw)], axis=1),  # a cube has four like sides
+        ]
     return Senses(np.concatenate(features, axis=1), heading)

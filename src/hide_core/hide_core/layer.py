@@ -46,7 +46,7 @@ class Layer(ABC):
     @classmethod
     def read_policy(cls, path: Path, robot: RobotInfo) -> nn.Module:
         """The policy in a file, once it is known to suit this layer and robot."""
-        file = read_policy(path, cls.name, robot.name)
+        file = read_policy(path, cls.name, robot)
         try:
             with seeded(np.random.default_rng(0)):
                 policy = cls.new_policy(robot, int(file.metadata["width"]))
@@ -72,7 +72,7 @@ class Layer(ABC):
 class SubgoalLayer(Layer):
     """A layer that pursues an offset from above, for a limited number of attempts."""
 
-    attempts: ClassVar[int]
+    attempts: int
     tolerance_share: ClassVar[float]
     """How near counts as arriving, as a share of the robot's goal tolerance."""
 

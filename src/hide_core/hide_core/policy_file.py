@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hide_core.errors import HideError
 from hide_core.files import write_atomically
+from hide_core.robot import RobotInfo
 
 FORMAT_VERSION = 1
 
@@ -31,13 +32,19 @@ def write_tensors(path: Path, tensors: Arrays, **metadata: str) -> None:
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
-def read_policy(path: Path, layer: str, robot: str) -> TensorFile:
+def read_policy(path: Path, layer: str, robot: RobotInfo) -> TensorFile:
     """Open a layer's policy. Only a control policy is tied to the robot that trained it."""
     file = read_tensors(path, "policy", layer)
-    if layer == "control" and file.metadata["robot"] != robot:
+    trained_for, signature = file.metadata["robot"], file.metadata.get("signature")
+    if layer == "control" and trained_for != robot.name:
         raise HideError(
-            f"{path} is a control policy for the {file.metadata['robot']}, not the {robot}; "
-            f"train one with `hide train --robot {robot}`"
+            f"{path} is a control policy for the {trained_for}, not the {robot.name}; "
+            "train one with `hide train --layers control`"
+        )
+    if layer == "control" and signature not in (None, robot.signature):
+        raise HideError(
+            f"{path} is a control policy for a {trained_for} with other joints or actuators "
+            "than this one has; train one with `hide train --layers control`"
         )
     return file
 

@@ -1,5 +1,6 @@
 """Replay memory with hindsight goals."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from hide_core.arrays import Bools, Floats, Ints, lengths
 from hide_core.settings import ActorCriticSettings
+
+
+_LEAST_MOVE = 0.05  # as a share of the tolerance
 
 
 class Replay:
@@ -114,16 +118,43 @@ def sample_with_hindsight(
     ahead = rng.integers(np.minimum(following + 1, settings.hindsight_span))
     in_hindsight = rng.random((count, 1)) < settings.hindsight
     achieved = replay["next_position"]
-    goal = np.where(in_hindsight, achieved[replay.later(first, ahead)], replay["goal"][first])
+    reached = achieved[replay.later(first, ahead)]
+    # Any goal within the tolerance of where the robot got to was reached. One on the far side
+    # makes a lesson of even a small move, which would otherwise start at its goal.
+    moved = reached - replay["position"][first]
+    distance = lengths(moved)[:, None]
+    beyond = (
+        rng.uniform(1 - settings.hindsight_lead, 1, (count, 1)) * 0.999
+        if settings.hindsight_lead
+        else 0
+    )
+    in_hindsight &= distance > _LEAST_MOVE * tolerance
+    lead = beyond * tolerance * moved / np.maximum(distance, _LEAST_MOVE * tolerance)
+    goal = np.where(in_hindsight, reached + lead, replay["goal"][first])
 
+    def judge(rows: Ints) -> tuple[Floats, Bools]:
+        arrived = lengths(achieved[rows] - goal) <= tolerance
+        return arrived - 1.0 - strain_cost * replay["strain"][rows, 0], arrived
+
+    return sum_returns(replay, first, following, goal, judge, settings)
+
+
+def sum_returns(
+    replay: Replay,
+    first: Ints,
+    following: Ints,
+    goal: Floats,
+    judge: Callable[[Ints], tuple[Floats, Bools]],
+    settings: ActorCriticSettings,
+) -> GoalSamples:
+    """Follow each of `first` for a few steps. `judge` gives the rows' rewards, and which end."""
     last = first
-    returns, discounts = np.zeros(count), np.ones(count)
+    returns, discounts = np.zeros(len(first)), np.ones(len(first))
     for step in range(settings.return_steps):
         counts = (step <= following) & (discounts > 0)
         last = np.where(counts, replay.later(first, np.array(step)), last)
         fell = replay["fell"][last, 0] > 0
-        arrived = lengths(achieved[last] - goal) <= tolerance
-        reward = arrived - 1.0 - strain_cost * replay["strain"][last, 0]
+        reward, ends = judge(last)
         returns += counts * discounts * np.where(fell, -settings.worst_return, reward)
-        discounts *= np.where(counts, settings.discount * ~(fell | arrived), 1.0)
+        discounts *= np.where(counts, settings.discount * ~(fell | ends), 1.0)
     return GoalSamples(first, last, goal, returns, discounts)

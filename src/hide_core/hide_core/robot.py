@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+TIP_JOINTS = ("tip_x", "tip_y", "tip_z")
+"""An arm's `joint_states` end with these: where its tip is in the map frame."""
+
 
 @dataclass(frozen=True)
 class SensedJoint:
@@ -10,6 +13,16 @@ class SensedJoint:
     name: str
     low: float
     high: float
+    """Equal to `low` for a joint with no limits, of which only the speed is felt."""
+
+
+@dataclass(frozen=True)
+class Wheels:
+    """What commands of 1 mean to a base that takes `cmd_vel`."""
+
+    max_speed: float
+    max_turn: float
+    """Radians per second."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,8 @@ class RobotInfo:
     """Cruising speed, in metres per second."""
     height: float
     """Usual height of the tracked body, in metres."""
+    patience: int
+    """Ticks that the control layer spends on a subgoal before it reports a miss."""
     actuators: tuple[str, ...]
     """Names of the motor commands, each of which runs from -1 to 1."""
     joints: tuple[str, ...]
@@ -47,3 +62,17 @@ class RobotInfo:
     """False if the motors push along the map's axes whichever way the body faces."""
     symmetries: tuple[Symmetry, ...] = ()
     """Generators of the robot's symmetry group."""
+    wheels: Wheels | None = None
+    pushes: bool = False
+    """True for an arm: the tracked body is what it pushes, and the commands move its tip."""
+
+    @property
+    def needs_joints(self) -> bool:
+        """Whether the control layer reads `joint_states`."""
+        return bool(self.sensed_joints) or self.pushes
+
+    @property
+    def signature(self) -> str:
+        """What a control policy reads and writes, in order."""
+        sensed = ", ".join(joint.name for joint in self.sensed_joints) or "none"
+        return f"joints {sensed}; commands {', '.join(self.actuators)}"

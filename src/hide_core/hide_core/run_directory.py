@@ -13,7 +13,7 @@ from hide_core.errors import HideError
 from hide_core.files import read_text, write_atomically
 from hide_core.protocol import LAYERS
 from hide_core.settings import TrainSettings
-from hide_core.settings_file import read_settings, settings_text
+from hide_core.yaml_file import read_yaml, yaml_text
 
 _MILESTONES = 20
 
@@ -49,7 +49,7 @@ class RunDirectory:
 
     @cached_property
     def settings(self) -> TrainSettings:
-        return read_settings(self.settings_path)
+        return read_yaml(self.settings_path, TrainSettings)
 
     @cached_property
     def command(self) -> str:
@@ -66,7 +66,7 @@ class RunDirectory:
 
     @property
     def total_steps(self) -> int:
-        return self.settings.steps or 0
+        return self.settings.steps
 
     def milestone(self, steps: int) -> int:
         """Everything is saved each time this number goes up."""
@@ -95,7 +95,7 @@ class RunDirectory:
             raise HideError(f"cannot create {self.path}: {error.strerror}") from None
 
     def change_settings(self, settings: TrainSettings) -> None:
-        write_atomically(self.settings_path, settings_text(settings).encode())
+        write_atomically(self.settings_path, yaml_text(settings).encode())
         vars(self).pop("settings", None)
 
     def clear(self) -> None:

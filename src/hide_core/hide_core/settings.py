@@ -41,12 +41,35 @@ class ActorCriticSettings(LearnerSettings):
     """Share of samples whose goal is replaced by a position that was reached later."""
     hindsight_span: Size = 20
     """How many decisions later that position may be."""
+    hindsight_lead: Share = 0.0
     return_steps: Size = 3
     """Steps of reward summed before the critic takes over."""
     action_penalty: Amount = 0.1
     """Weight of the actor's squared output before its tanh."""
-    worst_return: Amount = 40.0
+    worst_return: Annotated[float, Meta(gt=0, le=1e6)] = 40.0
     """What a fall or a failed subgoal test costs, and the floor of every value."""
+
+
+@dataclass(frozen=True)
+class Shaping:
+    """Costs per tick. If `speed` is above zero they replace the 0/-1 reward and hindsight."""
+
+    speed: Amount = 0.0
+    """Per unit of error in the speed towards the subgoal, as a share of the robot's speed."""
+    sideways: Amount = 0.0
+    """Per unit of speed across that direction, likewise."""
+    facing: Amount = 0.0
+    """Times one less the cosine of the subgoal's bearing."""
+    effort: Amount = 0.0
+    """Times the mean squared command."""
+    tilt: Amount = 0.0
+    """Times one less the cosine of the tilt."""
+    crouch: Amount = 0.0
+    """Per metre below the robot's usual height."""
+    bounce: Amount = 0.0
+    """Times the squared vertical speed."""
+    posture: Amount = 0.0
+    """Times the mean squared joint position."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +82,7 @@ class ControlSettings(ActorCriticSettings):
     """Cost per tick and per unit that the tilt's cosine is under 0.97. 0 leaves only 0/-1."""
     tilt_cost_from: Whole = 20_000
     """The step at which the tilt cost starts; any sooner, it makes a timid robot."""
+    shaping: Shaping = field(default_factory=Shaping)
 
 
 @dataclass(frozen=True)
@@ -73,7 +97,7 @@ class InterfaceSettings(ActorCriticSettings):
     hindsight_span: Size = 3
     return_steps: Size = 1
     action_penalty: Amount = 0.02
-    worst_return: Amount = 5.0
+    worst_return: Annotated[float, Meta(gt=0, le=1e6)] = 5.0
 
 
 @dataclass(frozen=True)
@@ -99,13 +123,15 @@ class Learning:
 @dataclass(frozen=True)
 class TrainSettings:
     robot: str = "ant"
-    """The robot to train: ant or ball."""
+    """A built-in robot's name, or a robot file. Its `training` section sets the defaults here."""
+    layers: Literal["all", "control"] = "all"
+    """Train all three together in the maze, or the control layer alone on open ground."""
     map: str = "complex-forward"
     """A built-in map's name, or a maze file."""
     seed: Whole = 1
     """Decides the first weights, the exploration and the resets."""
-    steps: Whole | None = None
-    """Environment steps in all. The default depends on the robot."""
+    steps: Whole = 200_000
+    """Environment steps in all."""
     episode_steps: Count = 300
     """Ticks after which a training episode is cut short."""
     worlds: Size = 32

@@ -6,7 +6,10 @@ import numpy as np
 
 from hide_core.arrays import Floats
 from hide_core.body import feature_count
+from hide_core.errors import HideError
 from hide_core.robot import RobotInfo, Symmetry
+
+_LARGEST_GROUP = 8  # the turns and mirrors of a square
 
 
 def symmetry_group(robot: RobotInfo) -> Floats:
@@ -18,6 +21,11 @@ def symmetry_group(robot: RobotInfo) -> Floats:
             product = member @ generator
             if not any(np.allclose(product, known) for known in group):
                 group.append(product)
+        if len(group) > _LARGEST_GROUP or not np.allclose(member @ member.T, group[0]):
+            raise HideError(
+                "the symmetries contradict themselves: each must use every joint once, "
+                "and two mirrors or a full turn must change nothing"
+            )
     return np.stack(group)
 
 
@@ -28,7 +36,8 @@ def _matrix(robot: RobotInfo, symmetry: Symmetry) -> Floats:
     joints = _signed_permutation([joint.name for joint in robot.sensed_joints], symmetry)
     commands = _signed_permutation(robot.actuators, symmetry)
     spin = np.linalg.det(plane) * space  # a mirror reverses rotation
-    blocks = [np.eye(1), space, space, spin, joints, joints, plane, commands]
+    tip = [space, plane, np.diag([1, np.linalg.det(plane)])] if robot.pushes else []
+    blocks = [np.eye(1), space, space, spin, joints, joints, *tip, plane, commands]
     edges = np.cumsum([0, *map(len, blocks)])
     matrix = np.zeros((edges[-1], edges[-1]))
     for block, start, end in zip(blocks, edges, edges[1:], strict=False):
@@ -40,5 +49,7 @@ def _signed_permutation(names: Sequence[str], symmetry: Symmetry) -> Floats:
     matrix = np.zeros((len(names), len(names)))
     for row, name in enumerate(names):
         source = symmetry.sources[name]
+        if source.removeprefix("-") not in names:
+            raise HideError(f"a symmetry pairs {name} with {source}, but only one is an actuator")
         matrix[row, names.index(source.removeprefix("-"))] = -1 if source.startswith("-") else 1
     return matrix

@@ -99,6 +99,7 @@ class Trainee(Generic[AnyLayer]):
         metadata = {
             "layer": self.layer.name,
             "robot": self.layer.robot.name,
+            "signature": self.layer.robot.signature,
             "steps": str(self._steps),
             "width": str(self.layer.policy.width),
             "settings": msgspec.json.encode(self._run.settings).decode(),

@@ -12,7 +12,7 @@ from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
 from hide_core.settings import TrainSettings
 from hide_sim.robots import Robot
-from hide_sim.task import Task, load_tasks
+from hide_sim.task import Task, load_tasks, open_ground
 from hide_sim.world import Worlds
 
 _TRAINING_MAZES = 1000
@@ -37,8 +37,10 @@ class Schedule:
 
 
 def training_tasks(name: str, robot: Robot, settings: TrainSettings) -> list[Task]:
+    if settings.layers == "control":
+        return [open_ground(robot, settings.episode_steps)]
     seed = settings.seed + _TRAINING_MAZE_SEEDS
-    return load_tasks(name, robot.info, _TRAINING_MAZES, seed, max_steps=settings.episode_steps)
+    return load_tasks(name, robot, _TRAINING_MAZES, seed, max_steps=settings.episode_steps)
 
 
 class Arena:
@@ -92,7 +94,7 @@ class Arena:
 
     def redirect(self, world: int, task: Task) -> None:
         """Begin an unscheduled episode from where the robot is; a fallen one is stood up there."""
-        if self.snapshot.body.uprightness[world] < self.robot.fallen_below:
+        if self.worlds.have_fallen(self.snapshot.body)[world]:
             self.worlds.reset(world, task.blocks, task.start, self._rng(self.numbers[world] + 1))
         self._begin(world, task, self.numbers[world] + 1)
         self._referee(np.array([world]))
@@ -127,7 +129,7 @@ class Arena:
         outcome[self._ticks[worlds] >= self._limits[worlds]] = Outcome.MISSED
         error = np.abs(positions - self._goals[worlds]).max(axis=1)
         outcome[error <= self.robot.info.tolerance] = Outcome.REACHED
-        outcome[body.uprightness[worlds] < self.robot.fallen_below] = Outcome.FALLEN
+        outcome[self.worlds.have_fallen(body)[worlds]] = Outcome.FALLEN
         self._outcome[worlds] = outcome
         self.snapshot = Snapshot(body, self._ticks.copy(), self._outcome.copy())
         for world, position in zip(worlds.tolist(), positions.tolist(), strict=True):

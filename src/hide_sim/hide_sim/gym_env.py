@@ -56,7 +56,7 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
         self.action_space = spaces.Box(-1.0, 1.0, (len(self.robot.info.actuators),), np.float32)
 
     def _load_tasks(self, name: str) -> list[Task]:
-        return load_tasks(name, self.robot.info, _MAZES, seed=0)
+        return load_tasks(name, self.robot, _MAZES, seed=0)
 
     def _draw_task(self) -> Task:
         return self._tasks[self.np_random.integers(len(self._tasks))]
@@ -90,7 +90,7 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
         body = self._worlds.body()
         position, goal = body.xy[0].copy(), np.array(self.task.goal)
-        fell = bool(body.uprightness[0] < self.robot.fallen_below)
+        fell = bool(self._worlds.have_fallen(body)[0])
         observation = {
             "observation": np.concatenate(sense(self.robot.info, body), axis=1)[0],
             "achieved_goal": position,

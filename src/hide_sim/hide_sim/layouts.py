@@ -8,7 +8,10 @@ from hide_sim.maze import Maze, parse_mazes
 _SIMPLE = parse_mazes("#####\n#S..#\n###.#\n#G..#\n#####", "simple")[0]
 _COMPLEX = parse_mazes("######\n#....#\n#..#.#\n#.##.#\n#S#G.#\n######", "complex")[0]
 
-_RANDOM_SIDE = 4  # inside the outer wall
+TABLE_SIDE = 9
+"""Blocks along a side of the arm's mazes, the open rim included."""
+
+_WALLED_SIDE = 6
 _RANDOM_WALL_SHARE = 0.2
 
 
@@ -36,12 +39,16 @@ LAYOUTS = {
 }
 
 
-def random_maze(rng: np.random.Generator) -> Maze:
-    """Independent blocks, drawn again until the start and goal are joined and not adjacent."""
+def random_maze(rng: np.random.Generator, table: bool = False) -> Maze:
+    """Independent blocks, drawn again until the start and goal are joined and not adjacent.
+
+    The rim is a wall, or on a table is open.
+    """
+    side = (TABLE_SIDE if table else _WALLED_SIDE) - 2
     while True:
-        inside = rng.random((_RANDOM_SIDE, _RANDOM_SIDE)) < _RANDOM_WALL_SHARE
-        walls = np.pad(inside, 1, constant_values=True)
-        (row, column), (goal_row, goal_column) = rng.integers(1, _RANDOM_SIDE + 1, (2, 2)).tolist()
+        inside = rng.random((side, side)) < _RANDOM_WALL_SHARE
+        walls = np.pad(inside, 1, constant_values=not table)
+        (row, column), (goal_row, goal_column) = rng.integers(1, side + 1, (2, 2)).tolist()
         if walls[goal_row, goal_column] or abs(row - goal_row) + abs(column - goal_column) < 2:
             continue
         tree = shortest_paths(np.where(walls, np.inf, 1.0), (goal_row, goal_column))

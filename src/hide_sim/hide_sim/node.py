@@ -72,7 +72,7 @@ class SimNode(HideNode):
             self.parameter(end, Point | None, None, f"The {end}'s x and y, in place of the map's")
             for end in ("start", "goal")
         )
-        tasks = load_tasks(name, robot.info, episodes, seed, start, goal, limit or None)
+        tasks = load_tasks(name, robot, episodes, seed, start, goal, limit or None)
         return Schedule(tasks, seed, range(episodes))
 
     @property

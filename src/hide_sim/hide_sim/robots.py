@@ -1,130 +1,182 @@
-"""The built-in robots."""
+"""Robots: a YAML file and the model that it names."""
 
-import importlib.util
+import functools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import mujoco
+import numpy as np
 
-from hide_core.errors import unknown
-from hide_core.robot import RobotInfo, SensedJoint, Symmetry
+from hide_core.arrays import Bools, Floats
+from hide_core.body import BodyState
+from hide_core.errors import HideError, unknown
+from hide_core.robot import TIP_JOINTS, RobotInfo, SensedJoint, Symmetry, Wheels
+from hide_core.symmetry import symmetry_group
+from hide_core.yaml_file import read_yaml
+from hide_sim.model import model_path, named, robot_spec
+from hide_sim.robot_file import RobotFile, SymmetryEntry
 
-_QUARTER_TURN = ((0.0, -1.0), (1.0, 0.0))
-_MIRROR = ((1.0, 0.0), (0.0, -1.0))
+ROBOTS = {path.stem: path for path in sorted((Path(__file__).parent / "models").glob("*.yaml"))}
+"""The built-in robots' files."""
+
+_PLANES = {
+    "mirror": ((1.0, 0.0), (0.0, -1.0)),
+    "quarter_turn": ((0.0, -1.0), (1.0, 0.0)),
+    "half_turn": ((-1.0, 0.0), (0.0, -1.0)),
+}
+_SUBGOAL_CELLS = 2.4  # the default patience covers this at the robot's speed
+_BLOCK_CELLS = 4
+_MOST_BLOCK_CELLS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Robot:
-    """A robot as the simulator knows it. Its model's first two coordinates are x and y."""
+    """A robot as the simulator knows it."""
 
+    reference: str
+    """Finds it again from anywhere: a built-in name, or its file's absolute path."""
+    file: RobotFile
+    model_path: Path
     info: RobotInfo
-    model: Callable[[], mujoco.MjSpec]
-    """Makes the robot alone, with no floor."""
-    body: str
-    """The body whose position counts."""
-    training_steps: int
-    """Default length of a training run."""
-    position_noise: float = 0.1
-    """Half the width of the uniform noise on each position coordinate at a reset."""
-    velocity_noise: float = 0.0
-    """Standard deviation of the noise on each velocity at a reset."""
-    fallen_below: float = -math.inf
-    """A fall is a cosine of the tilt below this."""
-    sinks_into_walls: bool = False
-    """With soft contacts, a tick that ends inside a wall has its motion undone."""
+    block_cells: int
+    """Planning cells along the side of a maze block."""
 
+    def model(self) -> mujoco.MjSpec:
+        return robot_spec(self.file, self.model_path)
 
-def _ant_model() -> mujoco.MjSpec:
-    """Gymnasium's ant with the paper's weak motors and long step."""
-    package = importlib.util.find_spec("gymnasium")  # importing it would slow every start
-    assert package is not None and package.origin is not None
-    path = Path(package.origin).parent / "envs/mujoco/assets/ant.xml"
-    spec = mujoco.MjSpec.from_file(str(path))
-    for scenery in (spec.geom("floor"), *spec.lights, *spec.materials, *spec.textures):
-        spec.delete(scenery)
-    spec.option.timestep = 0.02
-    for motor in spec.actuators:
-        motor.name = motor.target
-        motor.gear[0] = 16
-    return spec
+    @property
+    def maps(self) -> tuple[str, ...]:
+        """The maps that it is tested on, its default first."""
+        if self.file.mazes.table:
+            return ("random",)
+        return ("complex-forward", "complex-backward", "complex-flipped", "random")
 
-
-def _ball_model() -> mujoco.MjSpec:
-    return mujoco.MjSpec.from_file(str(Path(__file__).parent / "models/ball.xml"))
-
-
-def _ant_joints(*legs: int) -> tuple[str, ...]:
-    return tuple(f"{joint}_{leg}" for leg in legs for joint in ("hip", "ankle"))
-
-
-_ANKLE_DEGREES = {1: (30, 70), 2: (-70, -30), 3: (-70, -30), 4: (30, 70)}
-
-ANT = Robot(
-    RobotInfo(
-        name="ant",
-        footprint=0.75,
-        cell=1.0,
-        tick=0.2,
-        tolerance=1.0,
-        speed=0.8,
-        height=0.55,
-        actuators=_ant_joints(4, 1, 2, 3),
-        joints=_ant_joints(1, 2, 3, 4),
-        sensed_joints=tuple(
-            SensedJoint(f"{joint}_{leg}", math.radians(low), math.radians(high))
-            for leg, ankle in _ANKLE_DEGREES.items()
-            for joint, (low, high) in (("hip", (-30, 30)), ("ankle", ankle))
-        ),
-        symmetries=(
-            Symmetry(
-                _QUARTER_TURN,
-                {"hip_1": "hip_4", "hip_2": "hip_1", "hip_3": "hip_2", "hip_4": "hip_3"}
-                | {"ankle_1": "ankle_4", "ankle_2": "-ankle_1"}
-                | {"ankle_3": "ankle_2", "ankle_4": "-ankle_3"},
-            ),
-            Symmetry(
-                _MIRROR,
-                {f"hip_{leg}": f"-hip_{5 - leg}" for leg in _ANKLE_DEGREES}
-                | {f"ankle_{leg}": f"ankle_{5 - leg}" for leg in _ANKLE_DEGREES},
-            ),
-        ),
-    ),
-    _ant_model,
-    body="torso",
-    training_steps=120_000,
-    velocity_noise=0.1,
-    fallen_below=0.0,
-)
-
-BALL = Robot(
-    RobotInfo(
-        name="ball",
-        footprint=0.5,
-        cell=1.0,
-        tick=0.1,
-        tolerance=1.0,
-        speed=5.0,
-        height=0.5,
-        actuators=("x", "y"),
-        joints=("x", "y", "yaw"),
-        has_heading=False,
-        symmetries=(
-            Symmetry(_QUARTER_TURN, {"x": "-y", "y": "x"}),
-            Symmetry(_MIRROR, {"x": "x", "y": "-y"}),
-        ),
-    ),
-    _ball_model,
-    body="ball",
-    training_steps=50_000,
-    sinks_into_walls=True,
-)
-
-ROBOTS = {robot.info.name: robot for robot in (ANT, BALL)}
+    def has_fallen(self, body: BodyState, map_sizes: Floats) -> Bools:
+        fall = self.file.fall
+        fallen = body.uprightness < round(math.cos(math.radians(fall.tilt)), 12)
+        if fall.height is not None:
+            fallen |= body.position[:, 2] < fall.height
+        if fall.off_map is not None:
+            fallen |= np.maximum(-body.xy, body.xy - map_sizes).max(axis=1) > fall.off_map
+        return fallen
 
 
 def find_robot(name: str) -> Robot:
-    if name.lower() not in ROBOTS:
-        raise unknown("robot", name, ROBOTS)
-    return ROBOTS[name.lower()]
+    """A built-in robot, or the one in a file."""
+    if name.lower() in ROBOTS:
+        return _built_in(name.lower())
+    path = Path(name).expanduser()
+    if not (path.is_file() or path.suffix or path.parent.name):
+        raise unknown("robot", name, [*ROBOTS, "path/to/robot.yaml"])
+    return _load(path, str(path.absolute()))
+
+
+@functools.cache
+def _built_in(name: str) -> Robot:
+    return _load(ROBOTS[name], name)
+
+
+def _load(path: Path, reference: str) -> Robot:
+    file = read_yaml(path, RobotFile)
+    try:
+        model = model_path(file, path.absolute().parent)
+        info = _describe(file, robot_spec(file, model).compile())
+        symmetry_group(info)
+        block = file.mazes.block or _BLOCK_CELLS * file.cell
+        block_cells = _ratio("mazes.block", block, "cell", file.cell, _MOST_BLOCK_CELLS)
+    except (HideError, ValueError) as error:  # MuJoCo refuses a model with a ValueError
+        raise HideError(f"{path}: {' '.join(str(error).split())}") from None
+    return Robot(reference, file, model, info, block_cells)
+
+
+def _ratio(name: str, value: float, unit_name: str, unit: float, most: int) -> int:
+    ratio = round(value / unit)
+    if not 1 <= ratio <= most or not math.isclose(ratio * unit, value, rel_tol=1e-6):
+        raise HideError(
+            f"{name} is {value:g}, and must be {unit_name} ({unit:g}) "
+            f"times a whole number from 1 to {most}"
+        )
+    return ratio
+
+
+def root_joints(model: mujoco.MjModel, body: str) -> range:
+    """The joints that place the tracked body on the map: a free joint, or x and y slides first."""
+    root = model.body(model.body(body).rootid[0])
+    joints = range(root.jntadr[0], root.jntadr[0] + root.jntnum[0])
+    kinds, axes = model.jnt_type[joints].tolist(), model.jnt_axis[joints][:2]
+    slides = kinds[:2] == [mujoco.mjtJoint.mjJNT_SLIDE] * 2 and np.allclose(axes, np.eye(3)[:2])
+    if not (slides or kinds == [mujoco.mjtJoint.mjJNT_FREE]):
+        raise HideError(
+            f"body '{body}' cannot move over the map; "
+            f"give '{root.name}' a free joint, or slides along x and y"
+        )
+    return joints
+
+
+def _describe(file: RobotFile, model: mujoco.MjModel) -> RobotInfo:
+    _ratio("tick", file.tick, "the model's timestep", model.opt.timestep, 1000)
+    scalar = (mujoco.mjtJoint.mjJNT_HINGE.value, mujoco.mjtJoint.mjJNT_SLIDE.value)
+    joints = [model.joint(n) for n in range(model.njnt) if model.jnt_type[n] in scalar]
+    roots = root_joints(model, file.body)
+    motors = [model.actuator(n) for n in range(model.nu)]
+    if not motors:
+        raise HideError("the model has no actuators")
+
+    sensed = [
+        SensedJoint(joint.name, *(joint.range.tolist() if joint.limited else (0.0, 0.0)))
+        for joint in joints
+        if joint.id not in roots
+    ]
+    names, commands = [joint.name for joint in joints], [motor.name for motor in motors]
+    wheels = None
+    if file.wheels:
+        named("actuator", file.wheels.left, motors)
+        named("actuator", file.wheels.right, motors)
+        wheels = Wheels(file.wheels.max_speed, math.radians(file.wheels.max_turn))
+        sensed, commands = [], ["linear", "angular"]
+    elif file.pusher:
+        if len(file.pusher.rest) != len(file.pusher.joints):
+            raise HideError("pusher.rest needs one angle for each of pusher.joints")
+        sensed, commands, names = [], ["x", "y"], [*names, *TIP_JOINTS]
+
+    changing = [*commands, *(joint.name for joint in sensed)]
+    return RobotInfo(
+        name=file.name,
+        footprint=file.footprint,
+        cell=file.cell,
+        tick=file.tick,
+        tolerance=file.tolerance,
+        speed=file.speed,
+        height=_height(file, model),
+        patience=file.patience
+        or max(round(_SUBGOAL_CELLS * file.cell / file.speed / file.tick), 1),
+        actuators=tuple(commands),
+        joints=tuple(names),
+        sensed_joints=tuple(sensed),
+        has_heading=file.has_heading,
+        symmetries=tuple(_symmetry(entry, changing) for entry in file.symmetries),
+        wheels=wheels,
+        pushes=file.pusher is not None,
+    )
+
+
+def _height(file: RobotFile, model: mujoco.MjModel) -> float:
+    data = mujoco.MjData(model)
+    if file.reset.keyframe:
+        key = named("keyframe", file.reset.keyframe, map(model.key, range(model.nkey)))
+        mujoco.mj_resetDataKeyframe(model, data, key.id)
+    mujoco.mj_kinematics(model, data)
+    return float(data.body(file.body).xpos[2]) if file.height is None else file.height
+
+
+def _symmetry(entry: SymmetryEntry, names: list[str]) -> Symmetry:
+    sources = {name: name for name in names}
+    for name, source in entry.sources.items():
+        other = source.removeprefix("-")
+        for word in {name, other} - set(names):
+            raise unknown("joint or actuator", word, set(names))
+        sources[name] = source
+        if entry.kind != "quarter_turn" and other not in entry.sources:  # it undoes itself
+            sources[other] = source.removesuffix(other) + name
+    return Symmetry(_PLANES[entry.kind], sources)

@@ -10,9 +10,7 @@ from hide_core.arrays import Floats
 from hide_core.grid import Grid
 from hide_sim.robots import Robot
 
-WALL_HEIGHT = 0.5
-"""As a share of a block's side."""
-
+_ALL_BITS = 2**31 - 1  # walls meet whatever collides at all
 _BURIED = (0.0, 0.0, -100.0)
 _SENSORS = {
     "position": mujoco.mjtSensor.mjSENS_FRAMEPOS,
@@ -44,16 +42,20 @@ class Scenes:
     def __init__(self, robot: Robot, maps: Iterable[Grid]) -> None:
         self._boxes = {blocks: wall_boxes(blocks) for blocks in maps}
         self._spec = spec = robot.model()
-        spec.worldbody.add_light(type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, dir=(0.2, 0.3, -1))
-        spec.worldbody.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), conaffinity=1, rgba=(0.6,) * 3 + (1,)
-        )
+        self._wall_height = robot.file.mazes.wall_height
         walls = spec.worldbody.add_body(name="walls")
         self._walls = [
-            walls.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, conaffinity=3, rgba=(0.25, 0.3, 0.4, 1))
+            walls.add_geom(
+                type=mujoco.mjtGeom.mjGEOM_BOX,
+                contype=_ALL_BITS,
+                conaffinity=_ALL_BITS,
+                material="",
+                group=0,
+                rgba=(0.25, 0.3, 0.4, 1),
+            )
             for _ in range(max(1, *map(len, self._boxes.values())))
         ]
-        spec.body(robot.body).add_site(name="tracked")
+        spec.body(robot.file.body).add_site(name="tracked")
         for name, kind in _SENSORS.items():
             spec.add_sensor(
                 name=name, type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="tracked"
@@ -68,7 +70,7 @@ class Scenes:
         self.model = functools.lru_cache(maxsize=1024)(self._compile)
 
     def _compile(self, blocks: Grid) -> mujoco.MjModel:
-        half_height = WALL_HEIGHT * blocks.resolution / 2
+        half_height = (self._wall_height or blocks.resolution / 2) / 2
         boxes = self._boxes[blocks].tolist()
         for wall, (left, bottom, right, top) in zip(self._walls, boxes, strict=False):
             wall.pos = ((left + right) / 2, (bottom + top) / 2, half_height)

@@ -11,16 +11,15 @@ from hide_core.errors import HideError, NoPathError, unknown
 from hide_core.grid import Grid
 from hide_core.robot import RobotInfo
 from hide_core.search import shortest_paths
-from hide_sim.layouts import LAYOUTS, random_maze
+from hide_sim.layouts import LAYOUTS, TABLE_SIDE, random_maze
 from hide_sim.maze import Maze, read_mazes
+from hide_sim.robots import Robot
 
-BLOCK_CELLS = 4
-"""Planning cells along the side of a maze block."""
 MAP_NAMES = (*LAYOUTS, "random")
 
-_STEP_LIMITS = {"simple": 500, "complex": 800, "random": 500}
 _ROUTE_FACTOR = 3
 _LEAST_STEP_LIMIT = 50  # getting under way takes a few ticks however near the goal is
+_MOST_CELLS = 3200  # planning cells along a side
 _MOST_RANDOM_MAZES = 10_000
 
 
@@ -38,7 +37,7 @@ class Task:
 
 def load_tasks(
     name: str,
-    robot: RobotInfo,
+    robot: Robot,
     episodes: int,
     seed: int,
     start: Point | None = None,
@@ -46,10 +45,12 @@ def load_tasks(
     max_steps: int | None = None,
 ) -> list[Task]:
     """The tasks for a built-in map or a file. Episode i takes task i modulo their number."""
-    built_in = name.lower()
+    built_in, info, rules = name.lower(), robot.info, robot.file.mazes
     if built_in == "random":
         count = min(episodes, _MOST_RANDOM_MAZES)
-        mazes = [random_maze(np.random.default_rng([seed, index])) for index in range(count)]
+        mazes = [
+            random_maze(np.random.default_rng([seed, index]), rules.table) for index in range(count)
+        ]
     elif built_in in LAYOUTS:
         mazes = [LAYOUTS[built_in]]
     elif Path(name).expanduser().exists():
@@ -58,18 +59,39 @@ def load_tasks(
         raise HideError(f"there is no maze file at {name}")
     else:
         raise unknown("map", name, MAP_NAMES)
-    if built_in in MAP_NAMES:
-        max_steps = max_steps or _STEP_LIMITS[built_in.partition("-")[0]]
+    limits: dict[str, int] = dict(rules.step_limits.items())
+    family = built_in.partition("-")[0] if built_in in MAP_NAMES else "files"
+    max_steps = max_steps or limits.get(family)
 
     tasks = []
     for index, maze in enumerate(mazes[:episodes]):
         label = name if len(mazes) == 1 else f"maze {index + 1} of {name}"
-        blocks = Grid(maze.walls, BLOCK_CELLS * robot.cell)
+        _check_size(maze, robot, label)
+        blocks = Grid(maze.walls, robot.block_cells * info.cell)
         ends = _ends(maze, blocks, start, goal, label)
-        _check_place("start", ends[0], robot.footprint, blocks, robot, label)
-        limit = step_limit(blocks, *ends, robot, label)
-        tasks.append(Task(name, blocks, blocks.refined(BLOCK_CELLS), *ends, max_steps or limit))
+        _check_place("start", ends[0], info.footprint, blocks, info, label)
+        limit = step_limit(blocks, *ends, info, label)
+        tasks.append(
+            Task(name, blocks, blocks.refined(robot.block_cells), *ends, max_steps or limit)
+        )
     return tasks
+
+
+def open_ground(robot: Robot, max_steps: int) -> Task:
+    """A task with no walls, whose goal is out of reach. A table is as large as in its mazes."""
+    side = robot.info.cell * (TABLE_SIDE * robot.block_cells if robot.file.mazes.table else 32)
+    ground = Grid(np.zeros((1, 1), dtype=bool), side)
+    return Task("open ground", ground, ground, (side / 2, side / 2), (1e9, 1e9), max_steps)
+
+
+def _check_size(maze: Maze, robot: Robot, label: str) -> None:
+    most = TABLE_SIDE if robot.file.mazes.table else _MOST_CELLS // robot.block_cells
+    if max(maze.walls.shape) > most:
+        rows, columns = maze.walls.shape
+        raise HideError(
+            f"{label} is {columns} x {rows} blocks; "
+            f"the limit for the {robot.info.name} is {most} x {most}"
+        )
 
 
 def step_limit(blocks: Grid, start: Point, goal: Point, robot: RobotInfo, label: str) -> int:

@@ -57,8 +57,7 @@ class Hierarchy:
 
         Each world must have been given its map and goal with `planner.aim`.
         """
-        tick = Report.of_tick(snapshot)
-        from_control = self.control.observe(snapshot, tick)
+        from_control = self.control.observe(snapshot, Report.of_tick(snapshot))
         if len(from_control.worlds):
             from_interface = self.interface.observe(snapshot, from_control)
             if len(from_interface.worlds):
@@ -67,10 +66,7 @@ class Hierarchy:
                 self.interface.assign(snapshot, worlds, self.planner.decide(snapshot, worlds))
             if len(worlds := snapshot.running(from_control.worlds)):
                 self.control.assign(snapshot, worlds, self.interface.decide(snapshot, worlds))
-        commands = np.zeros((len(snapshot.ticks), len(self.control.robot.actuators)))
-        worlds = snapshot.running(tick.worlds)
-        commands[worlds] = self.control.decide(snapshot, worlds)
-        return commands
+        return self.control.commands(snapshot)
 
     def answer(self, arena: Arena) -> Floats:
         """`step` on an arena's present tick, with the maps and goals of its new episodes."""

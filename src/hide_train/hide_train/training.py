@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from typing import Any
 
 import numpy as np
 
@@ -11,33 +12,42 @@ from hide_core.progress import Progress
 from hide_core.protocol import Outcome
 from hide_core.run_directory import RunDirectory
 from hide_core.signals import deferred_stop
-from hide_core.trainee import Trainee
+from hide_core.trainee import AnyLayer, Trainee
 from hide_interface.layer import InterfaceLayer
 from hide_planner.layer import PlannerLayer
 from hide_sim.arena import Arena, Schedule
 from hide_sim.robots import find_robot
+from hide_train.drill import Drill
 from hide_train.hierarchy import Hierarchy
 
 
 def train_in_process(run: RunDirectory, quiet: bool = False) -> None:
     """Take a run to its end. On Ctrl-C it is saved, and then KeyboardInterrupt is raised."""
     robot = find_robot(run.settings.robot)
+    trainees: list[Trainee[Any]] = []
     with ExitStack() as stack:
         stop = stack.enter_context(deferred_stop())
         stack.enter_context(one_thread())
         progress = stack.enter_context(closing(Progress(run, quiet)))
-        planner = stack.enter_context(closing(Trainee(PlannerLayer, run, robot.info)))
-        interface = stack.enter_context(closing(Trainee(InterfaceLayer, run, robot.info)))
-        control = stack.enter_context(closing(Trainee(ControlLayer, run, robot.info)))
-        hierarchy = Hierarchy(planner.layer, interface.layer, control.layer)
+
+        def enrol(kind: type[AnyLayer]) -> AnyLayer:
+            trainees.append(stack.enter_context(closing(Trainee(kind, run, robot.info))))
+            return trainees[-1].layer
+
+        control = enrol(ControlLayer)
+        agent: Hierarchy | Drill = (
+            Hierarchy(enrol(PlannerLayer), enrol(InterfaceLayer), control)
+            if run.settings.layers == "all"
+            else Drill(control, run.settings.worlds)
+        )
         arena = Arena(robot, Schedule.of_run(run, robot, progress.episodes), run.settings.worlds)
         physics = stack.enter_context(ThreadPoolExecutor(1))
         while not (progress.is_done or stop):
             steps = int(np.sum(arena.snapshot.outcome == Outcome.RUNNING))
             # Physics runs on the other core while the layers learn. The two share no state,
             # so the run does not depend on their timing.
-            stepping = physics.submit(arena.step, hierarchy.answer(arena))
-            for trainee in (control, interface, planner):
+            stepping = physics.submit(arena.step, agent.answer(arena))
+            for trainee in trainees:
                 trainee.advance(progress.steps + steps)
             stepping.result()
             progress.advance(steps, arena.take_records())
