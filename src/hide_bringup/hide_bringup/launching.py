@@ -1,24 +1,33 @@
 """The graph as launch descriptions, for `ros2 launch`."""
 
+import ast
 import dataclasses
 import functools
+import inspect
+import itertools
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ament_index_python.packages import get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
-from tyro import _docstrings
 
 from hide_bringup.flags import parse, parse_training
 from hide_bringup.graph import LOCAL_ONLY, NodeSpec, run_graph, training_graph
 from hide_bringup.options import RunOptions, TrainOptions
 from hide_bringup.runs import open_run
-from hide_core.errors import HideError
+from hide_core.errors import HideError, RunError
 
 RVIZ_CONFIG = Path(__file__).parent / "rviz" / "hide.rviz"
 
@@ -90,11 +99,13 @@ def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: 
             executable=spec.name,
             parameters=[spec.write_parameters(Path(scratch.name))],
             sigterm_timeout=_SAVING_TIME,
-            on_exit=Shutdown(reason=f"the {spec.name} node ended"),
+            on_exit=functools.partial(_on_exit, spec.name),
         )
         for spec in nodes
     ]
-    if rviz:
+    if rviz and "rviz2" not in get_packages_with_prefixes():
+        actions.append(LogInfo(msg="rviz2 is not installed; video:=run.mp4 draws the same view"))
+    elif rviz:
         config = given["rviz_config_file"] or str(RVIZ_CONFIG)
         actions.append(
             node(
@@ -108,8 +119,31 @@ def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: 
     return [*actions, RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: scratch.cleanup()))]
 
 
+def _on_exit(name: str, event: Any, context: LaunchContext) -> Any:
+    """The graph cannot go on without any one node."""
+    if context.is_shutdown:
+        return None
+    if event.returncode:  # only an exception makes `ros2 launch` exit non-zero
+        raise RunError(f"the {name} node died with exit code {event.returncode}")
+    return Shutdown(reason=f"the {name} node ended")
+
+
+@functools.cache
+def _field_docstrings(options: type) -> dict[str, str]:
+    """The strings under a dataclass's fields, which Python itself does not keep."""
+    texts = {}
+    for base in filter(dataclasses.is_dataclass, reversed(options.__mro__)):
+        (definition,) = ast.parse(inspect.getsource(base)).body
+        assert isinstance(definition, ast.ClassDef)
+        for pair in itertools.pairwise(definition.body):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    texts[name] = text
+    return texts
+
+
 def _help(defaults: Any, name: str) -> str:
-    text = _docstrings.get_field_docstring(type(defaults), name, ()) or name
+    text = _field_docstrings(defaults.__class__).get(name, name)
     default = getattr(defaults, name)
     return text if default in (None, ()) else f"{text} Empty means {str(default).lower()}."
 
