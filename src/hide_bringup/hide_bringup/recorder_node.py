@@ -19,17 +19,20 @@ from hide_core.ros import topics
 from hide_core.ros.markers import COLOURS
 from hide_core.ros.messages import grid_of, grid_values, stamp_of
 from hide_core.ros.node import HideNode
-from hide_sim.canvas import Canvas
+from hide_sim.canvas import Canvas, Colour
 
 _PLAN_COLOUR = (0.0, 0.55, 0.25)
 _FRAMES_HELD_BACK = 30  # the upper layers' messages for a tick arrive after the simulator's
-_QUIET = 0.2  # seconds without a message that show the backlog to be empty
+_QUIET = 0.05  # seconds without a message that show the backlog to be empty
+_LEAST_DISC = 4  # pixels across, so that the robot shows on a large map
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_OUTLINED = ("planner_subgoal", "interface_subgoal", "robot")
+_BACK_TO_FRONT = ("goal", "trail", "window", *_OUTLINED)
 _LEGEND = [
     ("goal", COLOURS["goal"]),
     ("plan", _PLAN_COLOUR),
-    ("planner: window, subgoal", COLOURS["window"]),
-    ("interface: subgoal", COLOURS["interface_subgoal"]),
+    ("planner's window, subgoal", COLOURS["window"]),
+    ("interface's subgoal", COLOURS["interface_subgoal"]),
 ]
 
 
@@ -48,7 +51,8 @@ class RecorderNode(HideNode):
         self._frames: list[int] = []
         self.listen(topics.MAP, lambda m: self._hold(stamp_of(m), self._set_map, m))
         self.listen(topics.VALUE_MAP, lambda m: self._hold(stamp_of(m), self._set_values, m))
-        self.listen(topics.PLAN, lambda m: self._hold(stamp_of(m), self._set_plan, m))
+        plan = topics.PLAN._replace(qos=topics.EVERYTHING)
+        self.listen(plan, lambda m: self._hold(stamp_of(m), self._set_plan, m))
         self.listen(topics.MARKERS._replace(qos=topics.EVERYTHING), self._on_markers)
 
     def _hold(self, stamp: int, apply: Callable[[Any], None], message: Any) -> None:
@@ -73,12 +77,12 @@ class RecorderNode(HideNode):
         return super().work(now)
 
     def wind_down(self, executor: Any) -> None:
-        newest, heard_at = self.stamp, time.monotonic()
-        while time.monotonic() - heard_at < _QUIET:
+        is_drained = False
+        while not is_drained:
+            arrivals, began = self._arrivals, time.monotonic()
             executor.spin_once(_QUIET)
-            self.work(heard_at)
-            if self.stamp > newest:
-                newest, heard_at = self.stamp, time.monotonic()
+            is_drained = self._arrivals == arrivals and time.monotonic() - began >= _QUIET
+            self.work(began)
         self._flush()
         for _ in range(FRAMES_PER_SECOND if self._canvas and self.stamp else 0):
             self._add_frame(self.stamp)  # linger on the ending
@@ -115,12 +119,14 @@ class RecorderNode(HideNode):
             return
         canvas.wipe()
         if len(self._plan):
-            canvas.line(self._plan, 0.0, _PLAN_COLOUR)
-        for marker in sorted(
-            self._markers.values(), key=lambda m: (m.ns == "robot", m.ns != "goal")
-        ):
-            _draw(canvas, marker)
-        canvas.caption([*_LEGEND, (f"{stamp / 1e9:.1f} s", (0, 0, 0))])
+            canvas.line(self._plan, 2 * canvas.pixel, _PLAN_COLOUR)
+        for name in _BACK_TO_FRONT:
+            markers = [marker for marker in self._markers.values() if marker.ns == name]
+            for marker in markers if name in _OUTLINED else ():
+                _draw(canvas, marker, (1, 1, 1), margin=3 * canvas.pixel)
+            for marker in markers:
+                _draw(canvas, marker, COLOURS[name])
+        canvas.caption(_LEGEND, f"{stamp / 1e9:.1f} s")
         self._video.add(canvas.pixels)
         self.outputs += 1
 
@@ -129,16 +135,17 @@ def _points(points: list[Any]) -> Floats:
     return np.reshape([(point.x, point.y) for point in points], (-1, 2))
 
 
-def _draw(canvas: Canvas, marker: Marker) -> None:
-    colour = marker.color.r, marker.color.g, marker.color.b
+def _draw(canvas: Canvas, marker: Marker, colour: Colour, margin: float = 0.0) -> None:
     centre, size, turn = _points([marker.pose.position])[0], marker.scale, marker.pose.orientation
     if marker.type == Marker.LINE_STRIP:
         canvas.line(centre + _points(marker.points), size.x, colour)
     elif marker.type == Marker.SPHERE:
-        canvas.disc(centre, size.x, colour)
+        canvas.disc(centre, max(size.x, _LEAST_DISC * canvas.pixel) + margin, colour)
     else:
         axes = rotations(np.array([[turn.w, turn.x, turn.y, turn.z]]))[:2, :, 0]
         if marker.type == Marker.CYLINDER:
-            canvas.line(centre + np.outer((-0.5, 0.5), axes[:, 2] * size.z), size.x, colour)
+            canvas.line(
+                centre + np.outer((-0.5, 0.5), axes[:, 2] * size.z), size.x + margin, colour
+            )
         else:
             canvas.solid(centre + _CORNERS * (size.x, size.y, size.z) @ axes.T, colour)

@@ -13,7 +13,7 @@ from hide_core.files import check_writable
 FRAMES_PER_SECOND = 20
 
 _PALETTE = "split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
-_FORMATS = {
+_FORMATS: dict[str, dict[str, Any]] = {
     ".mp4": {"codec": "libx264", "quality": 7, "output_params": ["-preset", "veryfast"]},
     ".gif": {"codec": "gif", "pix_fmt_out": "pal8", "output_params": ["-vf", _PALETTE]},
 }

@@ -10,7 +10,6 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 from geometry_msgs.msg import PoseStamped
-from rclpy.duration import Duration
 from sensor_msgs.msg import JointState
 
 from hide_core.arrays import Floats, Point
@@ -39,6 +38,7 @@ class SimNode(HideNode):
         speed = self.parameter("speed", float, 1.0, "Multiple of real time; 0 is unpaced")
         self._period = robot.info.tick / speed if speed > 0 else 0.0
         self._stays = self.parameter("stay", bool, True, "Wait for goals after the last episode")
+        self._audience = self.parameter("audience", str, "", "Start once this node reads markers")
         self._records: IO[bytes] | None = None
         if path := self.parameter("records", str, "", "File for a JSON line on each episode"):
             self._records = resources.enter_context(Path(path).open("ab", buffering=0))  # noqa: SIM115
@@ -99,6 +99,11 @@ class SimNode(HideNode):
         return dataclasses.replace(task, start=(x, y), goal=goal, max_steps=limit)
 
     def work(self, now: float) -> float:
+        if self._audience:
+            if not self._outputs.is_watched_by(self._audience):
+                return _REPEAT_AFTER
+            self._audience = ""
+            self.show()
         if self._is_running and self._commands is not None:
             if now < self._due:
                 return self._due - now
@@ -166,4 +171,4 @@ class SimNode(HideNode):
 
     def wind_down(self, executor: Any) -> None:
         if self.is_finished:  # the last tick must reach the others before this process goes
-            self._outputs.episode.wait_for_all_acked(Duration(seconds=0.2))
+            self._outputs.flush()

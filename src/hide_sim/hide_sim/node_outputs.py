@@ -4,6 +4,7 @@ import importlib.util
 
 import mujoco
 from geometry_msgs.msg import Transform, TransformStamped
+from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 
 from hide_core.grid import Grid
@@ -18,14 +19,14 @@ class SimOutputs:
     """Publishes world 0 of an arena."""
 
     def __init__(self, node: HideNode, arena: Arena) -> None:
-        self._arena = arena
+        self._node, self._arena = node, arena
         self._map = node.advertise(topics.MAP)
         self._image = node.advertise(topics.MAP_IMAGE)
         self._clock = node.advertise(topics.CLOCK)
         self._odom = node.advertise(topics.ODOM)
         self._joints = node.advertise(topics.JOINT_STATES)
         self._markers = node.advertise(topics.MARKERS)
-        self.episode = node.advertise(topics.EPISODE)
+        self._episode = node.advertise(topics.EPISODE)
         self._tf = None
         if importlib.util.find_spec("tf2_msgs"):  # PyPI's ROS wheels have none
             from tf2_msgs.msg import TFMessage
@@ -59,7 +60,7 @@ class SimOutputs:
         )
         self._odom.publish(odometry)
         self._joints.publish(joints)
-        self.episode.publish(messages.json_message(episode))
+        self._episode.publish(messages.json_message(episode))
         self._clock.publish(Clock(clock=odometry.header.stamp))
         if self._tf:
             motion = Transform(
@@ -75,3 +76,14 @@ class SimOutputs:
         if self._markers.get_subscription_count():
             self._arena.worlds.copy_into(0, self._poses)
             self._markers.publish(scene_markers(self._arena, self._poses, stamp))
+
+    def is_watched_by(self, name: str) -> bool:
+        """Whether markers published from now on reach the node of that name."""
+        readers = self._node.get_subscriptions_info_by_topic(self._markers.topic_name)
+        all_matched = self._markers.get_subscription_count() >= len(readers)
+        return all_matched and any(reader.node_name == name for reader in readers)
+
+    def flush(self) -> None:
+        """Give what has been published a moment to arrive."""
+        for publisher in (self._episode, self._markers):
+            publisher.wait_for_all_acked(Duration(seconds=0.2))
