@@ -100,18 +100,22 @@ class RunDirectory:
 
     def clear(self) -> None:
         """Delete a run. A directory that holds anything else is refused and left as it is."""
-        policies = [policy_path(self.path, layer) for layer in LAYERS]
-        files = [*policies, self.maze_path, self.picture, self._command_path, self.settings_path]
-        ours = {path.name for path in (*files, self.curves, self.checkpoints)}
-        ours |= {f".{name}.partial" for name in ours}
-        if foreign := sorted(path.name for path in self.path.iterdir() if path.name not in ours):
+        if foreign := sorted(set(self.path.rglob("*")) - self._own_paths()):
             raise HideError(
-                f"{self.path} holds {foreign[0]}, which is no part of a run; "
-                "move it away, or choose another --out"
+                f"{foreign[0]} is no part of a run; move it away, or choose another --out"
             )
         with self.claimed("control"):
             for path in self.path.iterdir():
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def _own_paths(self) -> set[Path]:
+        paths = {self.maze_path, self.picture, self._command_path, self.settings_path}
+        for layer in LAYERS:
+            paths |= {policy_path(self.path, layer), policy_path(self.checkpoints, layer)}
+        for part in (*LAYERS, "episodes"):
+            paths |= {self.curves / f"{part}.csv", self.checkpoints / f"{part}.lock"}
+        paths |= {path.with_name(f".{path.name}.partial") for path in paths}
+        return paths | {self.checkpoints, self.curves, *self.curves.glob("events.out.tfevents.*")}
 
     @contextmanager
     def claimed(self, part: str) -> Iterator[None]:
