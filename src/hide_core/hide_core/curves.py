@@ -7,12 +7,20 @@ from typing import Self
 
 from tensorboardX import SummaryWriter
 
+from hide_core.errors import HideError
 from hide_core.files import read_text, write_atomically
 
 
 def read_curves(path: Path) -> list[dict[str, float]]:
     rows = csv.DictReader(io.StringIO(read_text(path))) if path.exists() else ()
-    return [{name: float(value) for name, value in row.items() if value} for row in rows]
+    try:
+        return [
+            {name: float(value) for name, value in row.items() if value}
+            | {"steps": int(row["steps"])}
+            for row in rows
+        ]
+    except (csv.Error, KeyError, TypeError, ValueError):
+        raise HideError(f"{path} is damaged; restore it, or delete it") from None
 
 
 class Curves:

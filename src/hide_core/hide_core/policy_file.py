@@ -39,6 +39,8 @@ def read_policy(path: Path, layer: str, robot: str) -> TensorFile:
             f"{path} is a control policy for the {file.metadata['robot']}, not the {robot}; "
             f"train one with `hide train --robot {robot}`"
         )
+    if not all(np.isfinite(tensor).all() for tensor in file.tensors.values()):
+        raise HideError(f"{path} holds weights that are not finite; restore it or train again")
     return file
 
 

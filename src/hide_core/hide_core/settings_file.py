@@ -17,7 +17,7 @@ Settings = TypeVar("Settings")
 
 _PATH_KEYS = {"map", "planner", "interface", "control"}
 _NULLS = {"", "~", "null", "none"}
-_NUMBER = re.compile(r"[+-]?(\d[\d_]*\.?\d*|\.\d+)(e[+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d[\d_]{0,99}(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 
 
 def read_settings(path: Path) -> TrainSettings:
@@ -25,16 +25,27 @@ def read_settings(path: Path) -> TrainSettings:
     try:
         # The node tree keeps repeated keys, and leaves `5e-2` or `010` for the field's type.
         root = yaml.compose(read_text(path), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise HideError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        problem = " ".join(str(error).split())
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+            problem = f"line {error.problem_mark.line + 1}: {error.problem}"
+        raise HideError(f"{path} is not valid YAML: {problem}") from None
     try:
         return _convert(_section(root, TrainSettings(), "") if root else {}, TrainSettings)
     except HideError as error:
         raise HideError(f"{path}: {error}") from None
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes a directory named `none`, which the reader would otherwise take for no value."""
+
+
+_Dumper.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("(?i)(none|null)$"), "nN")
+
+
 def settings_text(settings: TrainSettings) -> str:
-    return yaml.safe_dump(msgspec.to_builtins(settings), sort_keys=False, allow_unicode=True)
+    values = msgspec.to_builtins(settings)
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
 def checked(settings: Settings) -> Settings:
@@ -43,7 +54,11 @@ def checked(settings: Settings) -> Settings:
 
 
 def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if not hasattr(value, "tolist"):
+        raise HideError(f"no option takes a value of type {type(value).__name__}")
+    return value.tolist()
 
 
 def _convert(values: dict[str, Any], kind: type[Settings]) -> Settings:
