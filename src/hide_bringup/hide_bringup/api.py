@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hide_bringup import jobs
-from hide_bringup.options import EvalOptions, PolicyOptions, TrainOptions
+from hide_bringup.options import EpisodeOptions, EvalOptions, PolicyOptions, TrainOptions
 from hide_bringup.policies import find_policies
 from hide_core.arrays import Floats, Point
 from hide_core.body import BodyState
@@ -18,6 +18,7 @@ from hide_core.record import Summary
 from hide_core.run_directory import RunDirectory
 from hide_core.settings_file import checked, read_settings
 from hide_sim.arena import Arena, Schedule
+from hide_sim.gym_env import command_row
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 from hide_train.hierarchy import Hierarchy
@@ -39,7 +40,12 @@ class Navigator:
 
     def set_goal(self, grid: Grid, goal: Point) -> None:
         """Head for `goal`, in metres on `grid`, from the next step on."""
-        self.hierarchy.planner.aim(0, grid, (float(goal[0]), float(goal[1])))
+        goal = float(goal[0]), float(goal[1])
+        if not grid.contains(goal):
+            raise HideError(f"goal {goal} is outside the map")
+        if grid.blocked[grid.cell_of(goal)]:
+            raise HideError(f"goal {goal} is inside a wall; choose a free point")
+        self.hierarchy.planner.aim(0, grid, goal)
         self._ticks = 0
 
     def step(self, body: BodyState) -> Floats:
@@ -57,16 +63,17 @@ class Simulation:
     def __init__(
         self,
         robot: str = "ant",
-        map: str = "complex-forward",
+        map: str | Path = "complex-forward",
         seed: int = 0,
         start: Point | None = None,
         goal: Point | None = None,
         max_steps: int | None = None,
     ) -> None:
-        simulated = find_robot(robot)
-        (task,) = load_tasks(str(map), simulated.info, 1, seed, start, goal, max_steps)
+        asked = checked(EpisodeOptions(seed=seed, start=start, goal=goal, max_steps=max_steps))
+        simulated, ends = find_robot(robot), (asked.start, asked.goal, asked.max_steps)
+        (task,) = load_tasks(str(map), simulated.info, 1, asked.seed, *ends)
         self.grid, self.goal = task.grid, task.goal
-        self._arena = Arena(simulated, Schedule([task], seed, range(1)), worlds=1)
+        self._arena = Arena(simulated, Schedule([task], asked.seed, range(1)), worlds=1)
 
     @property
     def body(self) -> BodyState:
@@ -84,7 +91,7 @@ class Simulation:
     def step(self, commands: Floats) -> None:
         if self.outcome != "running":
             raise HideError(f"the episode is over ({self.outcome}); make a new Simulation")
-        self._arena.step(np.reshape(commands, (1, -1)))
+        self._arena.step(command_row(self._arena.robot.info, commands))
 
 
 def evaluate(robot: str = "ant", map: str | Path = "complex-forward", **options: Any) -> Summary:
@@ -104,7 +111,16 @@ def train(out: str | Path, *, quiet: bool = False, **options: Any) -> Path:
 
 
 def _filled(defaults: Any, options: dict[str, Any]) -> Any:
+    return checked(_merged(defaults, options, ""))
+
+
+def _merged(defaults: Any, options: dict[str, Any], prefix: str) -> Any:
+    """A dict in place of a group of settings changes only those that it names."""
     names = {field.name for field in dataclasses.fields(defaults)} - {"json", "trace"}
-    for name in options.keys() - names:
-        raise unknown("option", name, names)
-    return checked(dataclasses.replace(defaults, **options))
+    changes = dict(options)
+    for name, value in options.items():
+        if name not in names:
+            raise unknown("option", f"{prefix}{name}", [prefix + known for known in names])
+        if isinstance(value, dict) and dataclasses.is_dataclass(group := getattr(defaults, name)):
+            changes[name] = _merged(group, value, f"{prefix}{name}.")
+    return dataclasses.replace(defaults, **changes)

@@ -2,15 +2,19 @@
 
 import dataclasses
 import math
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 
 from hide_core.arrays import Floats, Point, lengths
-from hide_core.body import feature_count, sense
+from hide_core.body import BodyState, feature_count, sense
+from hide_core.errors import HideError
 from hide_core.grid import Grid
+from hide_core.robot import RobotInfo
 from hide_sim.canvas import Canvas
 from hide_sim.robots import ROBOTS, find_robot
 from hide_sim.task import Task, load_tasks
@@ -24,6 +28,26 @@ _REACH_DISTANCES = (1.0, 4.0)  # cells
 _REACH_STEPS = 40
 
 
+class _ComparableBody(BodyState):
+    """Gymnasium compares `info` dicts with ==, which plain fields of arrays cannot answer."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BodyState) and all(
+            np.array_equal(values, getattr(other, name)) for name, values in vars(self).items()
+        )
+
+
+def command_row(robot: RobotInfo, commands: ArrayLike) -> Floats:
+    """One robot's commands as a batch of one. MuJoCo would take a NaN and carry on without it."""
+    row = np.reshape(commands, (1, -1)).astype(float)
+    if row.size != len(robot.actuators) or not np.isfinite(row).all():
+        raise HideError(
+            f"the {robot.name} takes {len(robot.actuators)} finite numbers as its commands, "
+            f"not {row[0].tolist()}"
+        )
+    return row
+
+
 class MazeEnv(gymnasium.Env[Observation, Floats]):
     """Reach a maze's goal, for a reward of 0 on arrival and -1 at every other tick.
 
@@ -34,12 +58,15 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 5}  # noqa: RUF012
 
     def __init__(
-        self, robot: str = "ant", map: str = "complex-forward", render_mode: str | None = None
+        self,
+        robot: str = "ant",
+        map: str | Path = "complex-forward",
+        render_mode: str | None = None,
     ) -> None:
         self.robot = find_robot(robot)
         self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": round(1 / self.robot.info.tick)}
-        self._tasks = self._load_tasks(map)
+        self._tasks = self._load_tasks(str(map))
         self.task = self._tasks[0]
         """The present episode's `grid`, `start`, `goal` and `max_steps`."""
         self._worlds = Worlds(self.robot, [task.blocks for task in self._tasks], count=1)
@@ -48,7 +75,7 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
         def anything(size: int) -> spaces.Box:
             return spaces.Box(-1e6, 1e6, (size,), np.float64)
 
-        self.observation_space = spaces.Dict(
+        self.observation_space: spaces.Space[Any] = spaces.Dict(
             observation=anything(feature_count(self.robot.info) + 2),
             achieved_goal=anything(2),
             desired_goal=anything(2),
@@ -73,7 +100,7 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
         return self._observe()
 
     def step(self, action: Floats) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        self._worlds.step(np.array([0]), np.reshape(action, (1, -1)))
+        self._worlds.step(np.array([0]), command_row(self.robot.info, action))
         self._ticks += 1
         observation, info = self._observe()
         goals = observation["achieved_goal"], observation["desired_goal"], info
@@ -88,7 +115,7 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
         return self._has_arrived(achieved_goal - desired_goal) | _fell(info)
 
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
-        body = self._worlds.body()
+        body = _ComparableBody(**vars(self._worlds.body()))
         position, goal = body.xy[0].copy(), np.array(self.task.goal)
         fell = bool(body.uprightness[0] < self.robot.fallen_below)
         observation = {
@@ -114,7 +141,7 @@ class ReachEnv(MazeEnv):
     def _load_tasks(self, name: str) -> list[Task]:
         side = _REACH_GROUND * self.robot.info.cell
         ground, middle = Grid(np.zeros((1, 1), dtype=bool), side), (side / 2, side / 2)
-        return [Task("open", ground, ground, middle, middle, _REACH_STEPS)]
+        return [Task("open", ground, ground.refined(_REACH_GROUND), middle, middle, _REACH_STEPS)]
 
     def _draw_task(self) -> Task:
         angle = self.np_random.uniform(0, 2 * math.pi)
@@ -128,8 +155,8 @@ class ReachEnv(MazeEnv):
 
 
 def _fell(info: Any) -> Any:
-    if isinstance(info, dict):
-        return np.asarray(info.get("fell", False), dtype=bool)
+    if info is None or isinstance(info, dict):
+        return np.asarray((info or {}).get("fell", False), dtype=bool)
     return np.array([one.get("fell", False) for one in info], dtype=bool)
 
 
