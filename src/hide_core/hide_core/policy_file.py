@@ -46,6 +46,8 @@ def read_policy(path: Path, layer: str, robot: RobotInfo) -> TensorFile:
             f"{path} is a control policy for a {trained_for} with other joints or actuators "
             "than this one has; train one with `hide train --layers control`"
         )
+    if not all(np.isfinite(tensor).all() for tensor in file.tensors.values()):
+        raise HideError(f"{path} holds weights that are not finite; restore it or train again")
     return file
 
 
