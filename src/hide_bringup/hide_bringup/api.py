@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from hide_bringup import jobs
-from hide_bringup.options import EpisodeOptions, EvalOptions, PolicyOptions, TrainOptions
+from hide_bringup.options import EpisodeOptions, EvalOptions, PolicyOptions
 from hide_bringup.policies import find_policies
+from hide_bringup.runs import training_options
 from hide_core.arrays import Floats, Point
 from hide_core.body import BodyState
 from hide_core.errors import HideError, unknown
 from hide_core.grid import Grid
 from hide_core.protocol import Outcome, Snapshot
 from hide_core.record import Summary
-from hide_core.run_directory import RunDirectory
-from hide_core.settings_file import checked, read_settings
+from hide_core.yaml_file import checked
 from hide_sim.arena import Arena, Schedule
 from hide_sim.gym_env import command_row
 from hide_sim.robots import find_robot
@@ -63,7 +63,7 @@ class Simulation:
     def __init__(
         self,
         robot: str = "ant",
-        map: str | Path = "complex-forward",
+        map: str | Path | None = None,
         seed: int = 0,
         start: Point | None = None,
         goal: Point | None = None,
@@ -71,7 +71,7 @@ class Simulation:
     ) -> None:
         asked = checked(EpisodeOptions(seed=seed, start=start, goal=goal, max_steps=max_steps))
         simulated, ends = find_robot(robot), (asked.start, asked.goal, asked.max_steps)
-        (task,) = load_tasks(str(map), simulated.info, 1, asked.seed, *ends)
+        (task,) = load_tasks(str(map or simulated.maps[0]), simulated, 1, asked.seed, *ends)
         self.grid, self.goal = task.grid, task.goal
         self._arena = Arena(simulated, Schedule([task], asked.seed, range(1)), worlds=1)
 
@@ -94,20 +94,17 @@ class Simulation:
         self._arena.step(command_row(self._arena.robot.info, commands))
 
 
-def evaluate(robot: str = "ant", map: str | Path = "complex-forward", **options: Any) -> Summary:
+def evaluate(robot: str = "ant", map: str | Path | None = None, **options: Any) -> Summary:
     """Run `hide eval` on one map."""
-    (records,) = jobs.evaluate_maps(_filled(EvalOptions(robot=robot, map=(str(map),)), options))
+    maps = (str(map or find_robot(robot).maps[0]),)
+    (records,) = jobs.evaluate_maps(_filled(EvalOptions(robot=robot, map=maps), options))
     return Summary.of(records)
 
 
 def train(out: str | Path, *, quiet: bool = False, **options: Any) -> Path:
     """Run `hide train`, and return the run's directory, which will do as a `policy`."""
-    base, run = TrainOptions(out=Path(out)), RunDirectory(Path(out))
-    if settings := options.pop("settings", None):
-        base = TrainOptions.of(read_settings(Path(settings)), out=run.path)
-    elif options.get("resume") and run.is_run():
-        base = TrainOptions.of(run.settings, out=run.path)
-    return jobs.train_run(_filled(base, options), quiet).path
+    asked = training_options(lambda defaults: _filled(defaults, {"out": Path(out)} | options))
+    return jobs.train_run(asked, quiet).path
 
 
 def _filled(defaults: Any, options: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 
 import msgspec
 
@@ -24,7 +25,7 @@ def _run(flags: Sequence[str]) -> int:
     from hide_bringup.jobs import run_episode
 
     record = run_episode(options)
-    print(f"the {options.robot} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}")
+    print(f"the {Path(options.robot).stem} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}")
     if options.video:
         print(f"the video is at {options.video.absolute()}")
     return 0 if record.success else 1
@@ -37,7 +38,7 @@ def _eval(flags: Sequence[str]) -> int:
     from hide_bringup.jobs import evaluate_maps
 
     results = evaluate_maps(options)
-    width = max(map(len, (*options.map, "map")))
+    width = max(map(len, (*options.map, "complex-backward")))
     with ExitStack() as stack:
         trace = options.trace and stack.enter_context(options.trace.open("wb"))
         if not options.json:
@@ -63,14 +64,14 @@ def _train(flags: Sequence[str]) -> int:
     options = parse_training(flags)
     from hide_bringup.jobs import train_run
 
-    where = shlex.quote(str(options.directory))
+    where, robot = shlex.quote(str(options.directory)), shlex.quote(options.robot)
     try:
         run = train_run(options)
     except KeyboardInterrupt:
         print(f"stopped; go on with `hide train --out {where} --resume`", file=sys.stderr)
         raise
     print(f"the learning curves are in {run.picture}")
-    print(f"try the policies with `hide eval --robot {run.settings.robot} --policy {where}`")
+    print(f"try the policies with `hide eval --robot {robot} --policy {where}`")
     return 0
 
 

@@ -12,7 +12,7 @@ from hide_bringup.policies import find_policies
 from hide_bringup.runner import require_ros, run_nodes
 from hide_bringup.runs import open_run
 from hide_core.device import pick_device
-from hide_core.errors import HideError, RunError
+from hide_core.errors import RunError
 from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
 from hide_core.yaml_file import checked
@@ -37,11 +37,10 @@ def run_episode(options: RunOptions) -> EpisodeRecord:
 def evaluate_maps(options: EvalOptions) -> Iterator[list[EpisodeRecord]]:
     """Each map's episodes, in order. All input is checked before this returns."""
     checked(options)
-    if not options.map:
-        raise HideError("name at least one map")
     robot, count = find_robot(options.robot), options.episodes
+    maps = options.map or robot.maps
     ends = options.start, options.goal, options.max_steps
-    tasks = [load_tasks(name, robot, count, options.seed, *ends) for name in options.map]
+    tasks = [load_tasks(name, robot, count, options.seed, *ends) for name in maps]
     files = find_policies(options)
     pick_device(options.device)
 
@@ -67,7 +66,7 @@ def evaluate_maps(options: EvalOptions) -> Iterator[list[EpisodeRecord]]:
             raise RunError(_SIM_STOPPED)
         return records
 
-    return map(evaluate, options.map, [Schedule(t, options.seed, range(count)) for t in tasks])
+    return map(evaluate, maps, [Schedule(t, options.seed, range(count)) for t in tasks])
 
 
 def train_run(options: TrainOptions, quiet: bool = False) -> RunDirectory:

@@ -33,9 +33,11 @@ class ControlLayer(SubgoalLayer):
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)
         self.attempts = robot.patience
-        self.learner = training and ControlLearner(
-            cast(Mlp, policy), robot, worlds, self.tolerance, training, device
-        )
+        self.learner = None
+        if training:
+            self.learner = ControlLearner(
+                cast(Mlp, policy), robot, worlds, self.tolerance, training, device
+            )
         self._senses = Senses(np.zeros((worlds, feature_count(robot))), np.zeros((worlds, 2)))
         self._position: Floats = np.zeros((worlds, 2))
         self._commands = np.zeros((worlds, len(robot.actuators)))

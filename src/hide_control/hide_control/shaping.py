@@ -1,4 +1,4 @@
-"""The shaped reward, for robots that cannot learn to move from 0 and -1 alone. All of it is cost."""
+"""The shaped reward, for robots that cannot learn to move from 0 and -1. All of it is cost."""
 
 import numpy as np
 

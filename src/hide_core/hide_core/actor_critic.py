@@ -15,11 +15,9 @@ from hide_core.networks import Mlp, seeded
 from hide_core.replay import Replay
 from hide_core.settings import ActorCriticSettings
 
-_ACTOR_EVERY = 2
-_TARGET_STEP = 0.02  # per update
 _TARGET_NOISE = 0.1
 _VALUE_RANGE = 8.0  # the critic's own output runs from minus this to zero
-_FIRST_VALUE = 0.0
+_FIRST_VALUE = -2.5  # from zero, the first thousand updates would only bring it down
 _CRITIC_HEAD_START = 2000  # updates; a new critic would wreck a trained actor
 
 
@@ -69,7 +67,7 @@ class ActorCritic(Learner):
             for index, (inputs, pairs, targets) in enumerate(batches):
                 loss = functional.mse_loss(self.critic(pairs), targets)
                 _descend(self._critic_optimiser, loss)
-                if index % _ACTOR_EVERY == 0 and first >= self._actor_from:
+                if index % self.settings.actor_every == 0 and first >= self._actor_from:
                     self._improve_actor(inputs)
             self._next_batches = drawing.result()
             self._move_targets()
@@ -92,7 +90,7 @@ class ActorCritic(Learner):
 
     @torch.no_grad()
     def _move_targets(self) -> None:
-        step = 1 - (1 - _TARGET_STEP) ** self.updates_at_once
+        step = 1 - (1 - self.settings.target_step) ** self.updates_at_once
         for old, new in zip(self._targets.parameters(), self._online.parameters(), strict=True):
             old.lerp_(new, step)
 

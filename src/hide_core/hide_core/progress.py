@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -35,7 +36,7 @@ class Progress:
         self._recent: list[EpisodeRecord] = []
         self._bar = self._open.enter_context(
             tqdm(
-                desc=f"training the {run.settings.robot}",
+                desc=f"training the {Path(run.settings.robot).stem}",
                 total=run.total_steps,
                 initial=self.steps,
                 unit=" steps",

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from hide_core.arrays import Bools, Floats, Ints, lengths
 from hide_core.settings import ActorCriticSettings
 
-
 _LEAST_MOVE = 0.05  # as a share of the tolerance
+_LEAD = (0.7, 0.999)  # likewise
 
 
 class Replay:
@@ -123,13 +123,8 @@ def sample_with_hindsight(
     # makes a lesson of even a small move, which would otherwise start at its goal.
     moved = reached - replay["position"][first]
     distance = lengths(moved)[:, None]
-    beyond = (
-        rng.uniform(1 - settings.hindsight_lead, 1, (count, 1)) * 0.999
-        if settings.hindsight_lead
-        else 0
-    )
     in_hindsight &= distance > _LEAST_MOVE * tolerance
-    lead = beyond * tolerance * moved / np.maximum(distance, _LEAST_MOVE * tolerance)
+    lead = rng.uniform(*_LEAD, (count, 1)) * tolerance * moved / np.maximum(distance, 1e-9)
     goal = np.where(in_hindsight, reached + lead, replay["goal"][first])
 
     def judge(rows: Ints) -> tuple[Floats, Bools]:

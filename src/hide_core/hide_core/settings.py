@@ -21,7 +21,7 @@ Whole = Annotated[int, Meta(ge=0, le=2**62)]
 class LearnerSettings:
     width: Size = 128
     """Units in each of the networks' two hidden layers."""
-    rate: Amount = 1e-3
+    rate: Amount = 2e-3
     """Adam's learning rate. It falls to a twentieth over the second half of the run."""
     batch: Size = 256
     """Samples per update."""
@@ -37,14 +37,17 @@ class LearnerSettings:
 class ActorCriticSettings(LearnerSettings):
     noise: Amount = 0.3
     """Standard deviation of the exploration noise, on actions that run from -1 to 1."""
-    hindsight: Share = 0.8
+    hindsight: Share = 0.5
     """Share of samples whose goal is replaced by a position that was reached later."""
-    hindsight_span: Size = 20
+    hindsight_span: Size = 40
     """How many decisions later that position may be."""
-    hindsight_lead: Share = 0.0
-    return_steps: Size = 3
+    return_steps: Size = 5
     """Steps of reward summed before the critic takes over."""
-    action_penalty: Amount = 0.1
+    actor_every: Literal[1, 2, 4, 8] = 1
+    """Critic updates per actor update."""
+    target_step: Share = 0.05
+    """Share by which the target networks follow, per update."""
+    action_penalty: Amount = 0.04
     """Weight of the actor's squared output before its tanh."""
     worst_return: Annotated[float, Meta(gt=0, le=1e6)] = 40.0
     """What a fall or a failed subgoal test costs, and the floor of every value."""
@@ -74,13 +77,13 @@ class Shaping:
 
 @dataclass(frozen=True)
 class ControlSettings(ActorCriticSettings):
-    random_steps: Whole = 4000
+    random_steps: Whole = 1000
     """Steps of uniformly random commands that start a run from random weights."""
     test_share: Share = 0.3
     """Share of subgoals pursued without noise, as subgoal tests."""
     tilt_cost: Amount = 20.0
     """Cost per tick and per unit that the tilt's cosine is under 0.97. 0 leaves only 0/-1."""
-    tilt_cost_from: Whole = 20_000
+    tilt_cost_from: Whole = 10_000
     """The step at which the tilt cost starts; any sooner, it makes a timid robot."""
     shaping: Shaping = field(default_factory=Shaping)
 
@@ -93,7 +96,6 @@ class InterfaceSettings(ActorCriticSettings):
     memory: Count = 8000
     discount: Discount = 0.8
     noise: Amount = 0.2
-    hindsight: Share = 0.5
     hindsight_span: Size = 3
     return_steps: Size = 1
     action_penalty: Amount = 0.02

@@ -32,9 +32,11 @@ class InterfaceLayer(SubgoalLayer):
         training: Training | None = None,
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)
-        self.learner = training and InterfaceLearner(
-            cast(Mlp, policy), robot.cell, worlds, self.tolerance, training, device
-        )
+        self.learner = None
+        if training:
+            self.learner = InterfaceLearner(
+                cast(Mlp, policy), robot.cell, worlds, self.tolerance, training, device
+            )
         self._tested[:] = training is None
         self._decided_at = np.zeros((worlds, 2))
         self._offset = np.zeros((worlds, 2))

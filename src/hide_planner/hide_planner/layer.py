@@ -43,7 +43,9 @@ class PlannerLayer(Layer):
         training: Training | None = None,
     ) -> None:
         super().__init__(robot, policy, worlds, device, training)
-        self.learner = training and PlannerLearner(self.policy, worlds, training, device)
+        self.learner = None
+        if training:
+            self.learner = PlannerLearner(self.policy, worlds, training, device)
         self.value_maps: dict[int, ValueMap] = {}
         """By world, the value map behind its last decision."""
         self.windows = np.zeros((worlds, 3))

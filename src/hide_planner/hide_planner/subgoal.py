@@ -12,6 +12,8 @@ LINE_SAMPLES = 24
 # Counting all of a straight line's cost would tie every cell on the best path. Counting most of
 # it prefers the furthest of them, and still shuns a short cut over costly ground.
 _LINE_WEIGHT = 0.7
+# Among small obstacles, every step onwards may brush one. That still beats standing still.
+_LAST_RESORT = 1e6
 
 
 @numba.njit(cache=True)
@@ -43,9 +45,13 @@ def _is_clear(start: Floats, end: Floats, clearance: Floats, samples: int, need:
     at_end = room[_cell_along(start, end, 1.0, samples, shape)]
     need = max(min(need, at_start, at_end), 0.0)
     count = int(2 * samples * math.hypot(end[0] - start[0], end[1] - start[1])) + 1
+    row, column = divmod(_cell_along(start, end, 0.0, samples, shape), shape[1])
     for sample in range(1, count + 1):
-        if room[_cell_along(start, end, sample / count, samples, shape)] < need:
+        r, c = divmod(_cell_along(start, end, sample / count, samples, shape), shape[1])
+        # Between two samples that differ in both row and column, a wall's corner may stick out.
+        if clearance[r, c] < need or min(clearance[r, column], clearance[row, c]) < 0:
             return False
+        row, column = r, c
     return True
 
 
@@ -84,8 +90,12 @@ def choose_subgoal(
                 continue
             line = cells_along(position.reshape(1, 2), point.reshape(1, 2), cost.shape)[0]
             score = distance[r, c] + _LINE_WEIGHT * length * cost.ravel()[line].mean()
-            if score < best_score and (
-                footprint < 0 or _is_clear(position, point, clearance, samples, footprint)
-            ):
+            if score >= best_score:
+                continue
+            if footprint >= 0 and not _is_clear(position, point, clearance, samples, footprint):
+                if not (is_neighbour and _is_clear(position, point, clearance, samples, 0.0)):
+                    continue
+                score += _LAST_RESORT
+            if score < best_score:
                 best, best_score = point, score
     return best.copy()

@@ -13,19 +13,17 @@ from numpy.typing import ArrayLike
 from hide_core.arrays import Floats, Point, lengths
 from hide_core.body import BodyState, feature_count, sense
 from hide_core.errors import HideError
-from hide_core.grid import Grid
 from hide_core.robot import RobotInfo
 from hide_sim.canvas import Canvas
 from hide_sim.robots import ROBOTS, find_robot
-from hide_sim.task import Task, load_tasks
+from hide_sim.task import Task, load_tasks, open_ground
 from hide_sim.world import Worlds
 
 Observation = dict[str, Floats]
 
 _MAZES = 1000
-_REACH_GROUND = 32  # cells along the side of the open ground that is drawn
 _REACH_DISTANCES = (1.0, 4.0)  # cells
-_REACH_STEPS = 40
+_REACH_PATIENCE = 8 / 3  # times the control layer's: 40 ticks for the ant
 
 
 class _ComparableBody(BodyState):
@@ -60,13 +58,13 @@ class MazeEnv(gymnasium.Env[Observation, Floats]):
     def __init__(
         self,
         robot: str = "ant",
-        map: str | Path = "complex-forward",
+        map: str | Path | None = None,
         render_mode: str | None = None,
     ) -> None:
         self.robot = find_robot(robot)
         self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": round(1 / self.robot.info.tick)}
-        self._tasks = self._load_tasks(str(map))
+        self._tasks = self._load_tasks(str(map or self.robot.maps[0]))
         self.task = self._tasks[0]
         """The present episode's `grid`, `start`, `goal` and `max_steps`."""
         self._worlds = Worlds(self.robot, [task.blocks for task in self._tasks], count=1)
@@ -139,9 +137,7 @@ class ReachEnv(MazeEnv):
     """The control layer's job alone: on open ground, come within half a cell of a near subgoal."""
 
     def _load_tasks(self, name: str) -> list[Task]:
-        side = _REACH_GROUND * self.robot.info.cell
-        ground, middle = Grid(np.zeros((1, 1), dtype=bool), side), (side / 2, side / 2)
-        return [Task("open", ground, ground.refined(_REACH_GROUND), middle, middle, _REACH_STEPS)]
+        return [open_ground(self.robot, round(_REACH_PATIENCE * self.robot.info.patience))]
 
     def _draw_task(self) -> Task:
         angle = self.np_random.uniform(0, 2 * math.pi)

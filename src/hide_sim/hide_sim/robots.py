@@ -62,8 +62,9 @@ class Robot:
         return fallen
 
 
-def find_robot(name: str) -> Robot:
+def find_robot(name: str | Path) -> Robot:
     """A built-in robot, or the one in a file."""
+    name = str(name)
     if name.lower() in ROBOTS:
         return _built_in(name.lower())
     path = Path(name).expanduser()

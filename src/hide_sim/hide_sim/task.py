@@ -20,6 +20,7 @@ MAP_NAMES = (*LAYOUTS, "random")
 _ROUTE_FACTOR = 3
 _LEAST_STEP_LIMIT = 50  # getting under way takes a few ticks however near the goal is
 _MOST_CELLS = 3200  # planning cells along a side
+_OPEN_CELLS = 32  # only drawn: the floor has no end
 _MOST_RANDOM_MAZES = 10_000
 
 
@@ -79,9 +80,10 @@ def load_tasks(
 
 def open_ground(robot: Robot, max_steps: int) -> Task:
     """A task with no walls, whose goal is out of reach. A table is as large as in its mazes."""
-    side = robot.info.cell * (TABLE_SIDE * robot.block_cells if robot.file.mazes.table else 32)
-    ground = Grid(np.zeros((1, 1), dtype=bool), side)
-    return Task("open ground", ground, ground, (side / 2, side / 2), (1e9, 1e9), max_steps)
+    cells = TABLE_SIDE * robot.block_cells if robot.file.mazes.table else _OPEN_CELLS
+    ground = Grid(np.zeros((cells, cells), dtype=bool), robot.info.cell)
+    middle = (ground.size[0] / 2, ground.size[1] / 2)
+    return Task("open ground", ground, ground, middle, (1e9, 1e9), max_steps)
 
 
 def _check_size(maze: Maze, robot: Robot, label: str) -> None:

@@ -19,4 +19,4 @@ symmetries:
 mazes:
   step_limits: {simple: 500, complex: 800, random: 500}
 training:
-  steps: 120000
+  steps: 100000

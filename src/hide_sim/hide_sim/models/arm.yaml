@@ -37,5 +37,5 @@ mazes:
   step_limits: {random: 500, files: 500}
 training:
   layers: control
-  steps: 150000
+  steps: 80000
   episode_steps: 100

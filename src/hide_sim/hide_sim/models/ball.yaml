@@ -17,4 +17,4 @@ symmetries:
 mazes:
   step_limits: {simple: 500, complex: 800, random: 500}
 training:
-  steps: 50000
+  steps: 40000

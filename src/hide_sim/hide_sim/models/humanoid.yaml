@@ -26,7 +26,10 @@ training:
   episode_steps: 600
   learning:
     control:
+      rate: 0.001
       updates: 0.1
+      actor_every: 2
+      target_step: 0.02
       memory: 500000
       discount: 0.98
       return_steps: 4

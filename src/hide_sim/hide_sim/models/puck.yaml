@@ -22,7 +22,7 @@ mazes:
   step_limits: {random: 500, files: 500}
 training:
   map: random
-  steps: 150000
+  steps: 100000
   episode_steps: 150
   learning:
     planner: {memory: 10000, updates: 1}

@@ -18,7 +18,7 @@ symmetries:
 mazes: {block: 4.0, wall_height: 0.5}
 training:
   layers: control
-  steps: 80000
+  steps: 30000
   learning:
     control:
       shaping: {speed: 1.0, facing: 0.5, effort: 0.05}
