@@ -25,7 +25,9 @@ def _run(flags: Sequence[str]) -> int:
     from hide_bringup.jobs import run_episode
 
     record = run_episode(options)
-    print(f"the {Path(options.robot).stem} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}")
+    print(
+        f"the {Path(options.robot).stem} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}"
+    )
     if options.video:
         print(f"the video is at {options.video.absolute()}")
     return 0 if record.success else 1

@@ -40,9 +40,12 @@ def find_policy(source: str, layer: str, robot: Robot) -> Path:
 
 def find_policies(options: PolicyOptions, layers: tuple[str, ...] = LAYERS) -> dict[str, Path]:
     robot = find_robot(options.robot)
+    whole = options.policy
+    if whole and Path(whole).is_dir():
+        whole = str(Path(whole).absolute())  # it may be called `ant`
     return {
         layer: find_policy(
-            getattr(options, layer) or options.policy or default_source(robot, layer), layer, robot
+            getattr(options, layer) or whole or default_source(robot, layer), layer, robot
         )
         for layer in layers
     }

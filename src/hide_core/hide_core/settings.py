@@ -39,15 +39,15 @@ class ActorCriticSettings(LearnerSettings):
     """Standard deviation of the exploration noise, on actions that run from -1 to 1."""
     hindsight: Share = 0.5
     """Share of samples whose goal is replaced by a position that was reached later."""
-    hindsight_span: Size = 40
+    hindsight_span: Size = 20
     """How many decisions later that position may be."""
-    return_steps: Size = 5
+    return_steps: Size = 3
     """Steps of reward summed before the critic takes over."""
     actor_every: Literal[1, 2, 4, 8] = 1
     """Critic updates per actor update."""
     target_step: Share = 0.05
     """Share by which the target networks follow, per update."""
-    action_penalty: Amount = 0.04
+    action_penalty: Amount = 0.1
     """Weight of the actor's squared output before its tanh."""
     worst_return: Annotated[float, Meta(gt=0, le=1e6)] = 40.0
     """What a fall or a failed subgoal test costs, and the floor of every value."""

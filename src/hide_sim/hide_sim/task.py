@@ -72,9 +72,7 @@ def load_tasks(
         ends = _ends(maze, blocks, start, goal, label)
         _check_place("start", ends[0], info.footprint, blocks, info, label)
         limit = step_limit(blocks, *ends, info, label)
-        tasks.append(
-            Task(name, blocks, blocks.refined(robot.block_cells), *ends, max_steps or limit)
-        )
+        tasks.append(Task(name, blocks, _planner_grid(blocks, robot), *ends, max_steps or limit))
     return tasks
 
 
@@ -84,6 +82,14 @@ def open_ground(robot: Robot, max_steps: int) -> Task:
     ground = Grid(np.zeros((cells, cells), dtype=bool), robot.info.cell)
     middle = (ground.size[0] / 2, ground.size[1] / 2)
     return Task("open ground", ground, ground, middle, (1e9, 1e9), max_steps)
+
+
+def _planner_grid(blocks: Grid, robot: Robot) -> Grid:
+    grid = blocks.refined(robot.block_cells)
+    if not robot.file.mazes.table:
+        return grid
+    # The planner takes a map's edge for a wall, but a table goes on past its maze.
+    return Grid(np.pad(grid.blocked, 1), grid.resolution, (-grid.resolution, -grid.resolution))
 
 
 def _check_size(maze: Maze, robot: Robot, label: str) -> None:

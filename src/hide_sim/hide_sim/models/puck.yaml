@@ -1,5 +1,5 @@
 # A table-scale ball, which trains the arm's planner and interface on generated layouts.
-# It is 6 cm wide, like the 5 cm cube turned a little, but its mask is the arm's. So its planner
+# It is 5.6 cm wide, like the 5 cm cube turned a little, but its mask is the arm's. So its planner
 # tries gaps of one cell, finds that it sticks, and learns to go round them where it can.
 name: puck
 model: puck.xml
