@@ -21,8 +21,8 @@ pusher:
            robot0:wrist_roll_joint]
   rest: [0, -30, 0, 100, 0, 20, 0]
   base: robot0:base_link
-  base_position: [-0.52, 0, -0.4]
-  fixed: {robot0:torso_lift_joint: 0.2}
+  base_position: [-0.42, 0, -0.4]
+  fixed: {robot0:torso_lift_joint: 0.3}
   height: 0.0535  # the fingertips, 1.85 cm lower, then pass over the walls
   step: 0.015
   gain: 5000
@@ -37,5 +37,5 @@ mazes:
   step_limits: {random: 500, files: 500}
 training:
   layers: control
-  steps: 80000
+  steps: 120000
   episode_steps: 100
