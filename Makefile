@@ -44,4 +44,4 @@ else
 	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu
 endif
 	$(INSTALL) --editable '.[$(EXTRAS)]'
-	@touch .venv/.ready $@
+	@touch $(sort .venv/.ready $@)

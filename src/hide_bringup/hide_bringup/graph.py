@@ -86,7 +86,7 @@ def episode_graph(
 
 def run_graph(options: RunOptions, **sim_parameters: object) -> list[NodeSpec]:
     """One episode, paced, with whatever there is to look at."""
-    sim_parameters["audience"] = "recorder" if options.video else None
+    sim_parameters["await_recorder"] = bool(options.video)
     nodes = episode_graph(
         options, options.map, 1, speed=options.speed, viewer=options.viewer, **sim_parameters
     )

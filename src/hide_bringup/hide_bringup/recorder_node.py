@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
+from std_msgs.msg import Empty
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hide_bringup.video import FRAMES_PER_SECOND, VideoWriter
@@ -17,7 +18,7 @@ from hide_core.arrays import Floats
 from hide_core.body import rotations
 from hide_core.ros import topics
 from hide_core.ros.markers import COLOURS
-from hide_core.ros.messages import grid_of, grid_values, stamp_of
+from hide_core.ros.messages import EpisodeState, from_json, grid_of, grid_values, stamp_of
 from hide_core.ros.node import HideNode
 from hide_sim.canvas import Canvas, Colour
 
@@ -27,6 +28,7 @@ _QUIET = 0.05  # seconds without a message that show the backlog to be empty
 _LEAST_DISC = 4  # pixels across, so that the robot shows on a large map
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _OUTLINED = ("planner_subgoal", "interface_subgoal", "robot")
+_FROM_LAYERS = {"value_map", "plan", "window", "interface_subgoal"}
 _BACK_TO_FRONT = ("goal", "trail", "window", *_OUTLINED)
 _LEGEND = [
     ("goal", COLOURS["goal"]),
@@ -49,11 +51,31 @@ class RecorderNode(HideNode):
         self._waiting: list[tuple[int, int, Callable[[Any], None], Any]] = []
         self._arrivals = 0
         self._frames: list[int] = []
-        self.listen(topics.MAP, lambda m: self._hold(stamp_of(m), self._set_map, m))
-        self.listen(topics.VALUE_MAP, lambda m: self._hold(stamp_of(m), self._set_values, m))
-        plan = topics.PLAN._replace(qos=topics.EVERYTHING)
-        self.listen(plan, lambda m: self._hold(stamp_of(m), self._set_plan, m))
+        self._unheard = {"map", "robot", *_FROM_LAYERS}
+        self._ready = self.advertise(topics.RECORDER_READY)
+        self._follow(topics.MAP, self._set_map)
+        self._follow(topics.VALUE_MAP, self._set_values)
+        self._follow(topics.PLAN._replace(qos=topics.EVERYTHING), self._set_plan)
         self.listen(topics.MARKERS._replace(qos=topics.EVERYTHING), self._on_markers)
+        self.listen(topics.EPISODE, self._on_episode)
+
+    def _follow(self, topic: topics.Topic, apply: Callable[[Any], None]) -> None:
+        def on_message(message: Any) -> None:
+            self._hold(stamp_of(message), apply, message)
+            self._heard({topic.name})
+
+        self.listen(topic, on_message)
+
+    def _heard(self, parts: set[str]) -> None:
+        """The simulator holds its first tick until every part of the view has come through."""
+        if self._unheard and self._unheard <= parts:
+            self._ready.publish(Empty())
+        self._unheard -= parts
+
+    def _on_episode(self, message: Any) -> None:
+        self._arrivals += 1
+        if from_json(message, EpisodeState).outcome != "running":  # it began at its goal
+            self._heard(_FROM_LAYERS)
 
     def _hold(self, stamp: int, apply: Callable[[Any], None], message: Any) -> None:
         self._arrivals += 1
@@ -64,6 +86,7 @@ class RecorderNode(HideNode):
             return
         stamp = stamp_of(message.markers[0])
         self._hold(stamp, self._set_markers, message)
+        self._heard({marker.ns for marker in message.markers})
         if message.markers[-1].ns == "robot" and stamp > self.stamp:
             self.stamp = stamp
             self._frames.append(stamp)

@@ -38,7 +38,7 @@ class SimNode(HideNode):
         speed = self.parameter("speed", float, 1.0, "Multiple of real time; 0 is unpaced")
         self._period = robot.info.tick / speed if speed > 0 else 0.0
         self._stays = self.parameter("stay", bool, True, "Wait for goals after the last episode")
-        self._audience = self.parameter("audience", str, "", "Start once this node reads markers")
+        self._is_held = self.parameter("await_recorder", bool, False, "Wait for `recorder/ready`")
         self._records: IO[bytes] | None = None
         if path := self.parameter("records", str, "", "File for a JSON line on each episode"):
             self._records = resources.enter_context(Path(path).open("ab", buffering=0))  # noqa: SIM115
@@ -54,6 +54,7 @@ class SimNode(HideNode):
         self._last_ending = "none"
         self.listen(topics.JOINT_COMMANDS, self._on_commands)
         self.listen(topics.GOAL_POSE, self._on_goal)
+        self.listen(topics.RECORDER_READY, self._on_recorder_ready)
         self._begin_tick()
 
     def _schedule(self, robot: Robot) -> Schedule:
@@ -93,28 +94,31 @@ class SimNode(HideNode):
         self._task_for(goal)
         self._new_goal = goal
 
+    def _on_recorder_ready(self, _: object) -> None:
+        self._is_held = False
+
     def _task_for(self, goal: Point) -> Task:
         task, (x, y) = self._arena.tasks[0], self._arena.trails[0][-1]
         limit = step_limit(task.blocks, (x, y), goal, self._arena.robot.info, task.map)
         return dataclasses.replace(task, start=(x, y), goal=goal, max_steps=limit)
 
     def work(self, now: float) -> float:
-        if self._audience:
-            if not self._outputs.is_watched_by(self._audience):
-                return _REPEAT_AFTER
-            self._audience = ""
-            self.show()
+        if self._is_held:
+            return self._repeat(now)
         if self._is_running and self._commands is not None:
             if now < self._due:
                 return self._due - now
             self._step(self._commands, now)
         elif not self._is_running and self._move_on():
             self._begin_tick()
-        elif now - self._sent_at >= _REPEAT_AFTER:
-            self._publish()
         else:
-            return self._sent_at + _REPEAT_AFTER - now
+            return self._repeat(now)
         return _REPEAT_AFTER if self._is_running else 0.0
+
+    def _repeat(self, now: float) -> float:
+        if now - self._sent_at >= _REPEAT_AFTER:
+            self._publish()
+        return self._sent_at + _REPEAT_AFTER - now
 
     def _step(self, commands: Floats, now: float) -> None:
         # Keeping to the schedule holds the rate; after a stall it starts afresh, with no rush.

@@ -19,7 +19,7 @@ class SimOutputs:
     """Publishes world 0 of an arena."""
 
     def __init__(self, node: HideNode, arena: Arena) -> None:
-        self._node, self._arena = node, arena
+        self._arena = arena
         self._map = node.advertise(topics.MAP)
         self._image = node.advertise(topics.MAP_IMAGE)
         self._clock = node.advertise(topics.CLOCK)
@@ -76,12 +76,6 @@ class SimOutputs:
         if self._markers.get_subscription_count():
             self._arena.worlds.copy_into(0, self._poses)
             self._markers.publish(scene_markers(self._arena, self._poses, stamp))
-
-    def is_watched_by(self, name: str) -> bool:
-        """Whether markers published from now on reach the node of that name."""
-        readers = self._node.get_subscriptions_info_by_topic(self._markers.topic_name)
-        all_matched = self._markers.get_subscription_count() >= len(readers)
-        return all_matched and any(reader.node_name == name for reader in readers)
 
     def flush(self) -> None:
         """Give what has been published a moment to arrive."""

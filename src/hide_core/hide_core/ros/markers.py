@@ -14,8 +14,8 @@ COLOURS = {
     "robot": (0.4, 0.18, 0.05, 1.0),
     "trail": (0.1, 0.1, 0.1, 0.8),
     "goal": (0.93, 0.27, 0.27, 0.85),
-    "window": (0.0, 0.3, 0.9, 1.0),
-    "planner_subgoal": (0.0, 0.3, 0.9, 1.0),
+    "window": (0.1, 0.42, 1.0, 1.0),
+    "planner_subgoal": (0.1, 0.42, 1.0, 1.0),
     "interface_subgoal": (1.0, 0.55, 0.0, 1.0),
 }
 """By marker namespace."""

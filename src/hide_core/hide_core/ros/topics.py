@@ -8,7 +8,7 @@ from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, JointState
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 from visualization_msgs.msg import MarkerArray
 
 from hide_core.protocol import LAYERS
@@ -44,4 +44,5 @@ RESULTS = {layer: Topic(f"{layer}/result", String) for layer in LAYERS}
 PLAN = Topic("plan", Path)
 VALUE_MAP = Topic("value_map", OccupancyGrid, LATCHED)
 MARKERS = Topic("markers", MarkerArray)
+RECORDER_READY = Topic("recorder/ready", Empty, LATCHED)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray)
