@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -32,6 +32,12 @@ def require_ros() -> None:
         raise HideError("this needs ROS 2: source an install of it, or install hide-ros[ros]")
 
 
+def node_environment(user: Mapping[str, str], domain: int, network: bool = False) -> dict[str, str]:
+    """The user's environment, except that the run decides how far DDS reaches."""
+    reach = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"} if network else LOCAL_ONLY
+    return {**user, **reach, "ROS_DOMAIN_ID": str(domain)}
+
+
 def run_nodes(
     nodes: Sequence[NodeSpec],
     network: bool = False,
@@ -43,8 +49,7 @@ def run_nodes(
         stop = stack.enter_context(deferred_stop())
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hide-")))
         domain = stack.enter_context(claimed_domain())
-        environment = os.environ | {"ROS_DOMAIN_ID": str(domain)}
-        environment |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"} if network else LOCAL_ONLY
+        environment = node_environment(os.environ, domain, network)
         environment.setdefault("ROS_LOG_DIR", str(scratch))
         records = stack.enter_context((scratch / "records.jsonl").open("w+b"))
 
