@@ -10,6 +10,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    package_data={NAME: ["models/*.xml"]},
+    package_data={NAME: ["models/*"]},
     entry_points={"console_scripts": ["sim = hide_sim.__main__:main"]},
 )

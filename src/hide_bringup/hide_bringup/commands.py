@@ -25,9 +25,8 @@ def _run(flags: Sequence[str]) -> int:
     from hide_bringup.jobs import run_episode
 
     record = run_episode(options)
-    print(
-        f"the {Path(options.robot).stem} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}"
-    )
+    robot = Path(options.robot).stem
+    print(f"the {robot} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}")
     if options.video:
         print(f"the video is at {options.video.absolute()}")
     return 0 if record.success else 1

@@ -1,5 +1,6 @@
 """The node graph, as data. Launch files and `hide run` both start what is described here."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 from hide_sim.viewer import require_display
 
+NODES = ("sim", *LAYERS)
 LOCAL_ONLY = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     "ROS_STATIC_PEERS": "",
@@ -57,19 +59,29 @@ _QuotingDumper.add_representer(str, _QuotingDumper.represent_str)
 
 
 def episode_graph(
-    options: EpisodeOptions, map_name: str, episodes: int, **sim_parameters: object
+    options: EpisodeOptions,
+    map_name: str | None,
+    episodes: int,
+    nodes: Sequence[str] = NODES,
+    **more: Mapping[str, object],
 ) -> list[NodeSpec]:
-    """The four nodes. Bad input is refused here, once, before any of them starts."""
+    """Those of the four nodes that are named; `more` holds further parameters, by node.
+
+    Bad input is refused here, once, before any of them starts.
+    """
     checked(options)
-    robot = find_robot(options.robot).info
+    robot = find_robot(options.robot)
+    map_name = map_name or robot.maps[0]
     load_tasks(map_name, robot, episodes, options.seed, options.start, options.goal)
     pick_device(options.device)
-    layers = {
+    files = find_policies(options, tuple(layer for layer in LAYERS if layer in nodes))
+    parameters: dict[str, dict[str, object]] = {
         layer: {"policy": str(file.parent), "device": options.device}
-        for layer, file in find_policies(options).items()
+        for layer, file in files.items()
     }
-    sim = {
-        "robot": robot.name,
+    parameters.get("planner", {})["safety_mask"] = options.safety_mask
+    parameters["sim"] = {
+        "robot": robot.reference,
         "map": map_name,
         "episodes": episodes,
         "seed": options.seed,
@@ -77,25 +89,34 @@ def episode_graph(
         "start": options.start and list(map(float, options.start)),
         "goal": options.goal and list(map(float, options.goal)),
     }
-    return [
-        NodeSpec("sim", sim | sim_parameters),
-        NodeSpec("planner", {**layers["planner"], "safety_mask": options.safety_mask}),
-        *(NodeSpec(layer, {**layers[layer]}) for layer in LAYERS[1:]),
-    ]
+    return [NodeSpec(name, {**parameters[name], **more.get(name, {})}) for name in nodes]
 
 
-def run_graph(options: RunOptions, **sim_parameters: object) -> list[NodeSpec]:
+def run_graph(
+    options: RunOptions, nodes: Sequence[str] = NODES, own_control: bool = False
+) -> list[NodeSpec]:
     """One episode, paced, with whatever there is to look at."""
-    sim_parameters["await_recorder"] = bool(options.video)
-    nodes = episode_graph(
-        options, options.map, 1, speed=options.speed, viewer=options.viewer, **sim_parameters
+    shown = {
+        "speed": options.speed,
+        "viewer": options.viewer,
+        "await_recorder": bool(options.video),
+    }
+    limits = {"max_speed": options.max_speed, "max_turn": options.max_turn}
+    graph = episode_graph(
+        options,
+        options.map,
+        1,
+        [name for name in nodes if not (own_control and name == "control")],
+        sim={**shown, "cmd_vel": options.cmd_vel},
+        interface={"own_control": own_control},
+        control={**limits, "cmd_vel": options.cmd_vel},
     )
     if options.viewer:
         require_display()
     if options.video:
         check_video_path(options.video)
-        nodes.append(NodeSpec("recorder", {"video": str(options.video.absolute())}))
-    return nodes
+        graph.append(NodeSpec("recorder", {"video": str(options.video.absolute())}))
+    return graph
 
 
 def training_graph(run: RunDirectory) -> list[NodeSpec]:

@@ -46,7 +46,7 @@ def evaluate_maps(options: EvalOptions) -> Iterator[list[EpisodeRecord]]:
 
     def episodes(name: str, schedule: Schedule) -> Iterator[EpisodeRecord]:
         if options.via == "ros":
-            return run_nodes(episode_graph(options, name, count, speed=0.0))
+            return run_nodes(episode_graph(options, name, count, sim={"speed": 0.0}))
         from hide_train.evaluation import run_episodes
         from hide_train.hierarchy import Hierarchy
 

@@ -7,7 +7,7 @@ import inspect
 import itertools
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,8 @@ from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
 from hide_bringup.flags import parse, parse_training
-from hide_bringup.graph import LOCAL_ONLY, NodeSpec, run_graph, training_graph
-from hide_bringup.options import RunOptions, TrainOptions
+from hide_bringup.graph import LOCAL_ONLY, NODES, NodeSpec, run_graph, training_graph
+from hide_bringup.options import LaunchOptions, TrainOptions
 from hide_bringup.runs import open_run
 from hide_core.errors import HideError, RunError
 
@@ -36,14 +36,24 @@ _LISTS = ("start", "goal", "freeze")
 _SAVING_TIME = "60"  # seconds that a node gets to write its files before launch kills it
 
 
-def maze_description(robot: str) -> LaunchDescription:
-    """The four nodes and rviz. The graph stays up for goals from rviz."""
-    defaults = RunOptions(robot=robot)
+def maze_description(robot: str | None = None, nodes: Sequence[str] = NODES) -> LaunchDescription:
+    """Some or all of the four nodes, and rviz. They stay up for goals from rviz.
 
-    def nodes(flags: list[str]) -> list[NodeSpec]:
-        return run_graph(parse(defaults, "run", flags))
+    Without `robot`, that is a launch argument.
+    """
+    defaults = LaunchOptions(robot=robot or "ant")
 
-    return _description(defaults, nodes, use_rviz=True, hidden=("robot", "network"))
+    def graph(flags: list[str]) -> list[NodeSpec]:
+        options = parse(defaults, "run", flags)
+        return run_graph(options, nodes, options.own_control)
+
+    hidden = {"network", "robot"} if robot else {"network"}
+    if "planner" not in nodes:
+        hidden |= {"planner", "interface", "safety_mask"}
+    if "sim" not in nodes:
+        hidden |= {"control", "seed", "start", "goal", "max_steps", "map", "speed", "video"}
+        hidden |= {"viewer", "cmd_vel", "max_speed", "max_turn"}
+    return _description(defaults, graph, use_rviz="planner" in nodes, hidden=hidden)
 
 
 def training_description() -> LaunchDescription:
@@ -59,7 +69,7 @@ def _description(
     defaults: Any,
     nodes: Callable[[list[str]], list[NodeSpec]],
     use_rviz: bool,
-    hidden: Sequence[str],
+    hidden: Collection[str],
 ) -> LaunchDescription:
     names = [field.name for field in dataclasses.fields(defaults) if field.name not in hidden]
     declare = functools.partial(DeclareLaunchArgument, default_value="")
@@ -99,7 +109,7 @@ def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: 
             executable=spec.name,
             parameters=[spec.write_parameters(Path(scratch.name))],
             sigterm_timeout=_SAVING_TIME,
-            on_exit=functools.partial(_on_exit, spec.name),
+            on_exit=functools.partial(_on_exit, spec),
         )
         for spec in nodes
     ]
@@ -119,13 +129,13 @@ def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: 
     return [*actions, RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: scratch.cleanup()))]
 
 
-def _on_exit(name: str, event: Any, context: LaunchContext) -> Any:
-    """The graph cannot go on without any one node."""
+def _on_exit(node: NodeSpec, event: Any, context: LaunchContext) -> Any:
+    """A crash ends the launch. Nodes that were told to stop leave the rest up, for a swap."""
     if context.is_shutdown:
         return None
     if event.returncode:  # only an exception makes `ros2 launch` exit non-zero
-        raise RunError(f"the {name} node died with exit code {event.returncode}")
-    return Shutdown(reason=f"the {name} node ended")
+        raise RunError(f"the {node.name} node died with exit code {event.returncode}")
+    return Shutdown(reason=f"the {node.name} node ended") if "run" in node.parameters else None
 
 
 @functools.cache

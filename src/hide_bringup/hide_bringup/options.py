@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
+
+from msgspec import Meta
 
 from hide_core.settings import Amount, Count, Device, TrainSettings, Via, Whole
+
+Limit = Annotated[float, Meta(gt=0, le=1e6)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +56,18 @@ class RunOptions(EpisodeOptions):
     """Open MuJoCo's window."""
     network: bool = False
     """Let DDS discover nodes on other machines."""
+    cmd_vel: Literal["auto", "twist", "twist_stamped"] = "auto"
+    """For a wheeled base, the type of cmd_vel. auto is Twist on Jazzy, and else TwistStamped."""
+    max_speed: Limit | None = None
+    """For a wheeled base, a limit on cmd_vel below the robot's own, in m/s."""
+    max_turn: Limit | None = None
+    """The same for turning, in rad/s."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LaunchOptions(RunOptions):
+    own_control: bool = False
+    """Leave the control node out, for one of your own that follows interface/subgoal."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -78,7 +78,10 @@ def _resolved(settings: TrainSettings, robot: Robot) -> TrainSettings:
     if settings.layers == "control":
         frozen |= {"planner", "interface"}  # they only make the directory a whole hierarchy
         if settings.via == "ros":
-            raise HideError("the ROS graph trains in a maze; add --layers all, and --freeze layers")
+            raise HideError(
+                "the ROS graph trains in a maze, not on open ground; "
+                "use --layers all --freeze planner interface"
+            )
     if frozen == set(LAYERS):
         raise HideError("every layer is frozen, so there is nothing to train")
     sources: dict[str, Any] = {

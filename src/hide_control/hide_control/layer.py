@@ -12,7 +12,7 @@ from hide_core.body import Senses, feature_count, sense
 from hide_core.layer import SubgoalLayer
 from hide_core.learner import Training
 from hide_core.networks import Mlp, infer
-from hide_core.protocol import Outcome, Report, Snapshot
+from hide_core.protocol import CONTROL_TOLERANCE, Outcome, Report, Snapshot
 from hide_core.robot import RobotInfo
 
 
@@ -20,7 +20,7 @@ class ControlLayer(SubgoalLayer):
     """Decides at every tick. It knows its joints and the remaining offset, and never the map."""
 
     name = "control"
-    tolerance_share = 0.5
+    tolerance_share = CONTROL_TOLERANCE
     learner: ControlLearner | None
 
     def __init__(

@@ -1,26 +1,61 @@
 """The control layer's node."""
 
+import math
 from contextlib import ExitStack
+from typing import Any
 
-from sensor_msgs.msg import JointState
+import numpy as np
 
 from hide_control.layer import ControlLayer
+from hide_core.errors import HideError
+from hide_core.protocol import Outcome
+from hide_core.robot import RobotInfo
 from hide_core.ros import topics
+from hide_core.ros.cmd_vel import cmd_vel_topic, twist_message
 from hide_core.ros.layer_node import WORLD, LayerNode, Tick, Wiring
 from hide_core.ros.messages import joint_message
 
-_WIRING = Wiring(
-    reports=topics.EPISODE,
-    goals=topics.INTERFACE_SUBGOAL,
-    decisions=topics.JOINT_COMMANDS,
-    senses=(topics.ODOM, topics.JOINT_STATES),
-)
+_WIRING = Wiring(topics.EPISODE, topics.INTERFACE_SUBGOAL, topics.JOINT_COMMANDS, joints=True)
+# A Twist has no stamp, so a copy sent too soon would be taken for the next tick's command.
+_UNSTAMPED_RESEND = 3.0
 
 
 class ControlNode(LayerNode[ControlLayer]):
     def __init__(self, resources: ExitStack) -> None:
         super().__init__(ControlLayer, _WIRING, resources)
+        self._cmd_vel_topic = cmd_vel_topic(self)
+        self._cmd_vel: Any = None
+        speed = self.parameter("max_speed", float | None, None, "Limit on cmd_vel, in m/s")
+        turn = self.parameter("max_turn", float | None, None, "Limit on cmd_vel, in rad/s")
+        self._limits = np.array([math.inf if limit is None else limit for limit in (speed, turn)])
+        if not (self._limits > 0).all():
+            raise HideError("max_speed and max_turn must be above zero")
 
-    def decide(self, layer: ControlLayer, tick: Tick) -> JointState:
-        commands = layer.decide(tick.snapshot, WORLD)[0]
-        return joint_message(layer.robot.actuators, tick.episode.stamp, effort=commands)
+    def make_layer(self, robot: RobotInfo) -> ControlLayer:
+        if robot.wheels and self._cmd_vel is None:
+            self._cmd_vel = self.advertise(self._cmd_vel_topic)
+        return super().make_layer(robot)
+
+    def answer(self, layer: ControlLayer, tick: Tick) -> None:
+        commands, wheels = layer.decide(tick.snapshot, WORLD)[0], layer.robot.wheels
+        if wheels is None:
+            message = joint_message(layer.robot.actuators, self.stamp, effort=commands)
+            self.send(self.decisions, message)
+            return
+        asked = commands * (wheels.max_speed, wheels.max_turn)
+        twist = twist_message(
+            self._cmd_vel_topic, *np.clip(asked, -self._limits, self._limits), stamp=self.stamp
+        )
+        self.send(self._cmd_vel, twist, 0.0 if hasattr(twist, "header") else _UNSTAMPED_RESEND)
+
+    def follow_up(self, tick: Tick) -> None:
+        if tick.episode.code != Outcome.RUNNING:
+            self._stop_wheels()
+        super().follow_up(tick)
+
+    def wind_down(self, executor: Any) -> None:
+        self._stop_wheels()
+
+    def _stop_wheels(self) -> None:
+        if self._cmd_vel:
+            self._cmd_vel.publish(twist_message(self._cmd_vel_topic, 0, 0, self.stamp))

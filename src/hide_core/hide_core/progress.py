@@ -69,7 +69,7 @@ class Progress:
 
     def _save(self) -> None:
         figures = {"episodes": self.episodes, "seconds": round(time.monotonic() - self._began, 1)}
-        if self._recent:
+        if self._recent and self._run.settings.layers == "all":  # open ground has no goal
             summary = Summary.of(self._recent)
             figures["success"] = summary.successes / summary.episodes
             figures["falls"] = summary.falls / summary.episodes

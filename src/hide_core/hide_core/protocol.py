@@ -9,6 +9,8 @@ from hide_core.arrays import Bools, Ints
 from hide_core.body import BodyState
 
 LAYERS = ("planner", "interface", "control")
+CONTROL_TOLERANCE = 0.5
+"""How near the control layer must come to a subgoal, as a share of the goal tolerance."""
 
 
 class Outcome(IntEnum):

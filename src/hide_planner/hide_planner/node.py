@@ -3,12 +3,12 @@
 from contextlib import ExitStack
 
 import numpy as np
-from geometry_msgs.msg import Vector3Stamped
 from nav_msgs.msg import OccupancyGrid
 from visualization_msgs.msg import MarkerArray
 
 from hide_core.arrays import Floats
 from hide_core.grid import Grid
+from hide_core.protocol import Outcome
 from hide_core.ros import topics
 from hide_core.ros.layer_node import LayerNode, Tick, Wiring
 from hide_core.ros.markers import ball_marker, line_marker, removal_marker
@@ -38,14 +38,15 @@ class PlannerNode(LayerNode[PlannerLayer]):
         self._map, self._map_stamp = grid_of(message), stamp_of(message)
 
     def is_ready_for(self, episode: EpisodeState) -> bool:
-        return super().is_ready_for(episode) and self._map_stamp >= episode.map_stamp
+        has_map = self._map_stamp == episode.map_stamp or episode.code != Outcome.RUNNING
+        return super().is_ready_for(episode) and has_map
 
-    def decide(self, layer: PlannerLayer, tick: Tick) -> Vector3Stamped:
+    def answer(self, layer: PlannerLayer, tick: Tick) -> None:
         assert self._map is not None
         layer.safety_mask = self._safety_mask
         layer.aim(0, self._map, tick.episode.goal)
         self._position = tick.snapshot.body.xy[0]
-        return super().decide(layer, tick)
+        super().answer(layer, tick)
 
     def show(self) -> None:
         if self.layer is None or self._position is None or not self.layer.value_maps:

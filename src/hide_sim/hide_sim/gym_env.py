@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from hide_core.arrays import Floats, Point, lengths
 from hide_core.body import BodyState, feature_count, sense
 from hide_core.errors import HideError
+from hide_core.protocol import CONTROL_TOLERANCE
 from hide_core.robot import RobotInfo
 from hide_sim.canvas import Canvas
 from hide_sim.robots import ROBOTS, find_robot
@@ -147,7 +148,7 @@ class ReachEnv(MazeEnv):
         return dataclasses.replace(self.task, goal=goal)
 
     def _has_arrived(self, errors: Floats) -> Any:
-        return lengths(errors) <= self.robot.info.tolerance / 2
+        return lengths(errors) <= CONTROL_TOLERANCE * self.robot.info.tolerance
 
 
 def _fell(info: Any) -> Any:

@@ -10,29 +10,30 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 from geometry_msgs.msg import PoseStamped
-from sensor_msgs.msg import JointState
 
 from hide_core.arrays import Floats, Point
 from hide_core.errors import HideError
 from hide_core.progress import Progress
 from hide_core.protocol import Outcome
 from hide_core.ros import topics
-from hide_core.ros.messages import FRAME, joint_values, stamp_of
+from hide_core.ros.messages import FRAME
 from hide_core.ros.node import HideNode
 from hide_core.run_directory import RunDirectory
 from hide_sim.arena import Arena, Schedule
+from hide_sim.node_inputs import CommandInbox, EarlierClock
 from hide_sim.node_outputs import SimOutputs
 from hide_sim.robots import Robot, find_robot
 from hide_sim.task import Task, load_tasks, step_limit
 from hide_sim.viewer import Viewer
 
 _REPEAT_AFTER = 0.25  # seconds of silence before a tick is sent again, for nodes that joined late
+_STOP_PATIENCE = 2.0
 
 
 class SimNode(HideNode):
     def __init__(self, resources: ExitStack) -> None:
         super().__init__("sim", resources)
-        robot = find_robot(self.parameter("robot", str, "ant", "The robot's name"))
+        robot = find_robot(self.parameter("robot", str, "ant", "A robot's name, or its file"))
         self._progress: Progress | None = None
         self._arena = Arena(robot, self._schedule(robot), worlds=1)
         speed = self.parameter("speed", float, 1.0, "Multiple of real time; 0 is unpaced")
@@ -47,15 +48,14 @@ class SimNode(HideNode):
             self._viewer = resources.enter_context(closing(Viewer(self._arena)))
 
         self._outputs = SimOutputs(self, self._arena)
-        self._commands: Floats | None = None
+        self._inbox = CommandInbox(self, robot.info)
+        self._earlier: EarlierClock | None = EarlierClock(self)
         self._new_goal: Point | None = None
         self._steps = self._progress.steps if self._progress else 0
-        self._due = self._sent_at = 0.0
+        self._due = self._sent_at = self._began_at = 0.0
         self._last_ending = "none"
-        self.listen(topics.JOINT_COMMANDS, self._on_commands)
         self.listen(topics.GOAL_POSE, self._on_goal)
         self.listen(topics.RECORDER_READY, self._on_recorder_ready)
-        self._begin_tick()
 
     def _schedule(self, robot: Robot) -> Schedule:
         if directory := self.parameter("run", str, "", "Directory of a run to take episodes from"):
@@ -65,7 +65,7 @@ class SimNode(HideNode):
             self.resources.callback(draw_curves, run)
             self._progress = self.resources.enter_context(closing(Progress(run)))
             return Schedule.of_run(run, robot, self._progress.episodes)
-        name = self.parameter("map", str, "complex-forward", "A built-in map, or a maze file")
+        name = self.parameter("map", str, robot.maps[0], "A built-in map, or a maze file")
         seed = self.parameter("seed", int, 0, "Decides the reset noise and the random mazes")
         episodes = self.parameter("episodes", int, 1, "How many episodes to run")
         limit = self.parameter("max_steps", int, 0, "Ticks per episode; 0 takes the map's limit")
@@ -79,13 +79,6 @@ class SimNode(HideNode):
     @property
     def _is_running(self) -> bool:
         return bool(self._arena.snapshot.outcome[0] == Outcome.RUNNING)
-
-    def _on_commands(self, message: JointState) -> None:
-        if stamp_of(message) == self.stamp and self._commands is None:
-            commands = joint_values(message, "effort", self._arena.robot.info.actuators)
-            if not np.isfinite(commands).all():
-                raise HideError("an effort is not a finite number")
-            self._commands = commands
 
     def _on_goal(self, message: PoseStamped) -> None:
         if message.header.frame_id not in (FRAME, ""):
@@ -103,17 +96,31 @@ class SimNode(HideNode):
         return dataclasses.replace(task, start=(x, y), goal=goal, max_steps=limit)
 
     def work(self, now: float) -> float:
+        if self._earlier:
+            return self._start(self._earlier, now)
         if self._is_held:
             return self._repeat(now)
-        if self._is_running and self._commands is not None:
+        if self._is_running and self._inbox.commands is not None:
             if now < self._due:
                 return self._due - now
-            self._step(self._commands, now)
-        elif not self._is_running and self._move_on():
+            self._step(self._inbox.commands, now)
+        elif not (self._is_running or self._awaits_stop(now)) and self._move_on():
             self._begin_tick()
         else:
             return self._repeat(now)
         return _REPEAT_AFTER if self._is_running else 0.0
+
+    def _start(self, earlier: EarlierClock, now: float) -> float:
+        if earlier.is_known(now):
+            self._earlier, self.stamp = None, earlier.stamp
+            self._outputs.replaces_a_robot = earlier.stamp > 0
+            self._begin_tick()
+        return 0.02
+
+    def _awaits_stop(self, now: float) -> bool:
+        """An ending is answered with a stop, which with no stamp would pass for the next start."""
+        unanswered = self._inbox.is_unstamped and self._inbox.commands is None
+        return unanswered and now - self._began_at < _STOP_PATIENCE
 
     def _repeat(self, now: float) -> float:
         if now - self._sent_at >= _REPEAT_AFTER:
@@ -143,7 +150,7 @@ class SimNode(HideNode):
 
     def _begin_tick(self) -> None:
         self.stamp += math.floor(self._arena.robot.info.tick * 1e9 + 0.5)
-        self._commands = None
+        self._inbox.commands, self._began_at = None, time.monotonic()
         self.outputs += 1
         self._publish()
         self.show()
@@ -165,6 +172,8 @@ class SimNode(HideNode):
         self._sent_at = time.monotonic()
 
     def show(self) -> None:
+        if self._earlier:
+            return
         self._outputs.publish_markers(self.stamp)
         if self._viewer:
             self._viewer.refresh()

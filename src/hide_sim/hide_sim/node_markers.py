@@ -6,43 +6,58 @@ import mujoco
 import numpy as np
 from visualization_msgs.msg import Marker, MarkerArray
 
+from hide_core.arrays import Floats
 from hide_core.ros.markers import line_marker, removal_marker, shape_marker
+from hide_core.ros.messages import point_message
 from hide_sim.arena import Arena
+from hide_sim.robot_file import PusherEntry
 
 _TRAIL_POINTS = 300  # a longer trail is thinned, so that a tick's cost stays flat
+_SHAPES = {
+    mujoco.mjtGeom.mjGEOM_SPHERE.value: Marker.SPHERE,
+    mujoco.mjtGeom.mjGEOM_ELLIPSOID.value: Marker.SPHERE,
+    mujoco.mjtGeom.mjGEOM_CYLINDER.value: Marker.CYLINDER,
+}
 
 
 def scene_markers(arena: Arena, data: mujoco.MjData, stamp: int) -> MarkerArray:
     """World 0 of the arena, whose poses are in `data`."""
-    robot, trail = arena.robot.info, arena.trails[0]
+    robot, trail, arm = arena.robot.info, arena.trails[0], arena.robot.file.pusher
     side = 2 * robot.tolerance
     goal = shape_marker(
         "goal", stamp, Marker.CUBE, (side, side, side / 40), (*arena.tasks[0].goal, side / 80)
     )
     points = [*trail[: -1 : 1 + len(trail) // _TRAIL_POINTS], trail[-1]]
     line = line_marker("trail", stamp, 0.06 * robot.cell, points)
-    parts = [
-        shape_marker("robot", stamp, *part, number=number)
-        for number, part in enumerate(_parts(arena.worlds.models[0], data))
-    ]
-    return MarkerArray(
-        markers=[goal, line if len(points) > 1 else removal_marker("trail", stamp), *parts]
-    )
+    markers = [goal, line if len(points) > 1 else removal_marker("trail", stamp)]
+    if arm:
+        markers.append(_skeleton(arm, data, stamp))
+    parts = _parts(arena.worlds.models[0], data, with_meshes=arm is None)
+    markers += (shape_marker("robot", stamp, *part, number=n) for n, part in enumerate(parts))
+    return MarkerArray(markers=markers)
+
+
+def _skeleton(arm: PusherEntry, data: mujoco.MjData, stamp: int) -> Marker:
+    """A line through the arm's joints: its full links would hide the table from above."""
+    marker = shape_marker("arm", stamp, Marker.LINE_STRIP, (arm.step, 0))
+    points = [*(data.joint(name).xanchor for name in arm.joints), data.site(arm.site).xpos]
+    marker.points = [point_message(point) for point in points]
+    return marker
 
 
 def _parts(
-    model: mujoco.MjModel, data: mujoco.MjData
-) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
+    model: mujoco.MjModel, data: mujoco.MjData, with_meshes: bool
+) -> Iterator[tuple[int, Floats, Floats, Floats]]:
     """Shape, size, position and orientation of markers that make up the moving geoms."""
     for geom in np.flatnonzero(model.body_weldid[model.geom_bodyid]):
-        position, axes = data.geom_xpos[geom], data.geom_xmat[geom]
-        turn = np.empty(4)
+        kind, axes = int(model.geom_type[geom]), data.geom_xmat[geom]
+        middle, half_size = model.geom_aabb[geom].reshape(2, 3)
+        position, turn = data.geom_xpos[geom] + axes.reshape(3, 3) @ middle, np.empty(4)
         mujoco.mju_mat2Quat(turn, axes)
-        radius, half_length, _ = model.geom_size[geom]
-        ball = np.full(3, 2 * radius)
-        if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_CAPSULE:
+        if kind == mujoco.mjtGeom.mjGEOM_CAPSULE:
+            radius, half_length, _ = model.geom_size[geom]
             yield Marker.CYLINDER, 2 * np.array([radius, radius, half_length]), position, turn
             for end in (-half_length, half_length):
-                yield Marker.SPHERE, ball, position + end * axes[2::3], turn
-        else:
-            yield Marker.SPHERE, ball, position, turn
+                yield Marker.SPHERE, np.full(3, 2 * radius), position + end * axes[2::3], turn
+        elif with_meshes or kind != mujoco.mjtGeom.mjGEOM_MESH:
+            yield _SHAPES.get(kind, Marker.CUBE), 2 * half_size, position, turn

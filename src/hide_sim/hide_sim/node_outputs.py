@@ -6,6 +6,7 @@ import mujoco
 from geometry_msgs.msg import Transform, TransformStamped
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
+from visualization_msgs.msg import Marker, MarkerArray
 
 from hide_core.grid import Grid
 from hide_core.protocol import Outcome
@@ -35,6 +36,8 @@ class SimOutputs:
         node.advertise(topics.ROBOT_INFO).publish(messages.json_message(arena.robot.info))
         self._grid: Grid | None = None
         self._map_stamp = 0
+        self.replaces_a_robot = False
+        """If so, that robot's markers are cleared before the first of this one's."""
         self._poses = mujoco.MjData(arena.worlds.models[0])
 
     def publish_tick(self, stamp: int, steps: int) -> None:
@@ -74,6 +77,10 @@ class SimOutputs:
 
     def publish_markers(self, stamp: int) -> None:
         if self._markers.get_subscription_count():
+            if self.replaces_a_robot:
+                everything = Marker(header=messages.header(stamp), action=Marker.DELETEALL)
+                self._markers.publish(MarkerArray(markers=[everything]))
+                self.replaces_a_robot = False
             self._arena.worlds.copy_into(0, self._poses)
             self._markers.publish(scene_markers(self._arena, self._poses, stamp))
 

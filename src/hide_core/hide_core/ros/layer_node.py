@@ -5,6 +5,7 @@ tick are in. If its own goal is over too, it says so and waits for a subgoal wit
 Nothing depends on timing, so the graph gives the same episode as the in-process loop.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -45,7 +46,8 @@ class Wiring(NamedTuple):
     """Where the layer below, or the simulator, says that it is done."""
     goals: topics.Topic | None
     decisions: topics.Topic
-    senses: tuple[topics.Topic, ...] = (topics.ODOM,)
+    joints: bool = False
+    """Whether the layer feels `joint_states`, in a robot that has joints to feel."""
 
 
 class Tick(NamedTuple):
@@ -73,27 +75,35 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self._reports: deque[Result] = deque()
         self._last_report: Result | None = None
         self._awaiting_goal: Tick | None = None
-        self._sent: list[tuple[Any, Any]] = []
+        self._sent: list[tuple[Any, Any, float]] = []
+        self._sent_at = 0.0
         self._episode: EpisodeState | None = None
 
         self._results = self.advertise(topics.RESULTS[kind.name])
-        self._decisions = self.advertise(wiring.decisions)
+        self.decisions = self.advertise(wiring.decisions)
         self.listen(topics.ROBOT_INFO, self._on_robot_info)
         self.listen(topics.EPISODE, self._on_episode)
         self._inbox[topics.EPISODE.name] = {}
-        for topic in filter(None, (*wiring.senses, wiring.goals)):
+        for topic in filter(
+            None, (topics.ODOM, wiring.joints and topics.JOINT_STATES, wiring.goals)
+        ):
             self.listen(topic, self._filing(topic))
         if wiring.reports is not topics.EPISODE:
             self.listen(wiring.reports, lambda m: self._on_report(from_json(m, Result)))
+        self.hears_every_tick = wiring.reports is topics.EPISODE
 
     def is_ready_for(self, episode: EpisodeState) -> bool:
         return self.layer is not None and self.layer.robot.name == episode.robot
 
-    def decide(self, layer: AnyLayer, tick: Tick) -> Any:
-        """Make the decision for a tick, as a message."""
+    def answer(self, layer: AnyLayer, tick: Tick) -> None:
+        """Make the decision for a tick, and send it."""
         offset = layer.decide(tick.snapshot, WORLD)[0]
         self.subgoal = tick.snapshot.body.xy[0] + offset
-        return offset_message(offset, tick.episode.stamp)
+        self.send(self.decisions, offset_message(offset, tick.episode.stamp))
+
+    def is_due(self, tick: Tick) -> bool:
+        """Whether a report on this tick calls for the layer at all."""
+        return True
 
     def status(self) -> dict[str, str]:
         if self._episode is None:
@@ -123,10 +133,16 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         episode = from_json(message, EpisodeState)
         if episode.stamp == self.stamp and episode.code == Outcome.RUNNING:
             # The simulator repeats a tick that goes unanswered, as when a node has just joined.
-            for publisher, sent in self._sent:
-                publisher.publish(sent)
+            for publisher, sent, wait in self._sent:
+                if time.monotonic() - self._sent_at >= wait:
+                    publisher.publish(sent)
+                    self._sent_at = time.monotonic() if wait else self._sent_at
+        if episode.stamp < self.latest_heard:  # a new simulator that did not hear of the last
+            for by_stamp in self._inbox.values():
+                by_stamp.clear()
+        self.latest_heard = episode.stamp
         self._file(topics.EPISODE, episode.stamp, episode)
-        if self._wiring.reports is topics.EPISODE:
+        if self.hears_every_tick:
             self._on_report(episode)
 
     def _on_report(self, report: Result) -> None:
@@ -138,12 +154,12 @@ class LayerNode(HideNode, Generic[AnyLayer]):
 
     def work(self, now: float) -> float:
         if self._robot and (self.layer is None or self.layer.robot != self._robot):
-            self.layer = self._make_layer(self._robot)
+            self.layer, self._awaiting_goal, self.subgoal = self.make_layer(self._robot), None, None
         while self.layer and (self._take_report(self.layer) or self._take_goal(self.layer)):
             pass
         return super().work(now)
 
-    def _make_layer(self, robot: RobotInfo) -> AnyLayer:
+    def make_layer(self, robot: RobotInfo) -> AnyLayer:
         if self._run:
             trainee = Trainee(self._kind, RunDirectory(Path(self._run)), robot)
             self._trainee = self.resources.enter_context(closing(trainee))
@@ -158,6 +174,8 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         if tick is None:
             return False
         *_, below = (self._reports.popleft() for _ in range(index + 1))
+        if not self.is_due(tick):
+            return True
         self.stamp, self._episode, self._sent = below.stamp, tick.episode, []
         self._awaiting_goal = None
 
@@ -166,10 +184,10 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         if is_over := len(report.worlds) > 0:
             outcome = Outcome(report.outcome[0]).name.lower()
             result = Result(self.stamp, outcome, bool(report.tested[0]))
-            self._send(self._results, json_message(result))
+            self.send(self._results, json_message(result))
         if tick.episode.code != Outcome.RUNNING:
             self.subgoal = None
-            self._follow_up(tick)
+            self.follow_up(tick)
         elif is_over:
             self._awaiting_goal = tick
         else:
@@ -187,7 +205,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         return True
 
     def _tick(self, layer: AnyLayer, stamp: int) -> Tick | None:
-        needed = (topics.EPISODE, *self._wiring.senses)
+        needed = [topics.EPISODE, topics.ODOM]
+        if self._wiring.joints and layer.robot.needs_joints:
+            needed.append(topics.JOINT_STATES)
         if not all(stamp in self._inbox[topic.name] for topic in needed):
             return None
         episode, odometry, *joints = (self._inbox[topic.name][stamp] for topic in needed)
@@ -197,16 +217,18 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         return Tick(episode, Snapshot(body, np.array([episode.tick]), np.array([episode.code])))
 
     def _answer(self, layer: AnyLayer, tick: Tick) -> None:
-        self._send(self._decisions, self.decide(layer, tick))
+        self.answer(layer, tick)
         self.outputs += 1
-        self._follow_up(tick)
+        self.follow_up(tick)
 
-    def _follow_up(self, tick: Tick) -> None:
+    def follow_up(self, tick: Tick) -> None:
         """What can wait until the graph has its answer."""
         self.show()
         if self._trainee:
             self._trainee.advance(tick.episode.steps)
 
-    def _send(self, publisher: Any, message: Any) -> None:
+    def send(self, publisher: Any, message: Any, resend_after: float = 0.0) -> None:
+        """Publish a message that is sent again if the simulator repeats the tick."""
         publisher.publish(message)
-        self._sent.append((publisher, message))
+        self._sent.append((publisher, message, resend_after))
+        self._sent_at = time.monotonic()

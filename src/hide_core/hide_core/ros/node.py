@@ -21,7 +21,7 @@ from hide_core.ros.messages import header
 from hide_core.signals import STOP_SIGNALS, deferred_stop
 
 _LONGEST_WAIT = 0.1  # seconds; a signal is noticed only between waits
-_STATUS_PERIOD = 1.0
+STATUS_PERIOD = 0.5
 
 
 class HideNode(Node):
@@ -35,6 +35,8 @@ class HideNode(Node):
         self.is_finished = False
         self.stamp = 0
         """The latest tick that the node has dealt with."""
+        self.latest_heard = 0
+        """The latest tick that it knows of, which may be further on."""
         self.outputs = 0
         """Counts the messages whose rate the diagnostics give."""
         self._diagnostics = self.advertise(topics.DIAGNOSTICS)
@@ -61,7 +63,7 @@ class HideNode(Node):
         self.resources.callback(executor.shutdown)
         while not (stop or self.is_finished):
             now = time.monotonic()
-            if now - self._status_time >= _STATUS_PERIOD:
+            if now - self._status_time >= STATUS_PERIOD:
                 self._publish_status(now)
                 self.show()
             executor.spin_once(min(max(self.work(now), 0.0), _LONGEST_WAIT))
@@ -72,7 +74,7 @@ class HideNode(Node):
         return _LONGEST_WAIT
 
     def show(self) -> None:
-        """Draw the node's part of the view, if anyone listens. Also called once a second."""
+        """Draw the node's part of the view, if anyone listens. Also called with each status."""
 
     def status(self) -> dict[str, str]:
         """The node's entries on `/diagnostics`, `state` among them."""
@@ -115,7 +117,9 @@ class HideNode(Node):
             message=values["state"],
             values=[KeyValue(key=key, value=value) for key, value in values.items()],
         )
-        self._diagnostics.publish(DiagnosticArray(header=header(self.stamp), status=[status]))
+        self._diagnostics.publish(
+            DiagnosticArray(header=header(max(self.stamp, self.latest_heard)), status=[status])
+        )
 
 
 def _plain(value: Any) -> Any:
