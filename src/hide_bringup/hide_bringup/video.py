@@ -1,5 +1,6 @@
 """Writing frames to a video file."""
 
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,12 @@ class VideoWriter:
                 ffmpeg_log_level="error",
                 **_FORMATS[self._path.suffix.lower()],
             )
-            self._encoder.send(None)
+            # ffmpeg inherits the mask, so that Ctrl-C cannot end it while it starts.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                self._encoder.send(None)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         self._encoder.send(frame)
 
     def close(self) -> None:
