@@ -93,10 +93,11 @@ def _start(node: NodeSpec, scratch: Path, environment: dict[str, str]) -> Proces
 def _end(processes: dict[str, Process]) -> None:
     for process in processes.values():
         process.terminate()
-    for process in processes.values():
+    for name, process in processes.items():
         try:
             process.wait(_PATIENCE)
         except subprocess.TimeoutExpired:
+            print(f"hide: the {name} node did not stop, so it was killed", file=sys.stderr)
             process.kill()
             process.wait()
 

@@ -1,11 +1,12 @@
 """What every HiDe node has: parameters, diagnostics, and a main loop that ends quietly."""
 
+import os
 import signal
 import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 import rclpy
@@ -41,8 +42,9 @@ class HideNode(Node):
         self._status_time = time.monotonic()
 
     @classmethod
-    def main(cls) -> None:
-        """Run one node of this class, whose constructor takes only `resources`."""
+    def main(cls) -> NoReturn:
+        """Run one node of this class, whose constructor takes only `resources`, and exit."""
+        code = 0
         try:
             with deferred_stop() as stop, ExitStack() as resources:
                 rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -50,10 +52,14 @@ class HideNode(Node):
                 cls(resources=resources).spin_until(stop)  # type: ignore[call-arg]
         except HideError as error:
             print(f"hide: {error}", file=sys.stderr)
-            sys.exit(error.exit_code)
+            code = error.exit_code
         finally:
             for number in STOP_SIGNALS:  # `ros2 launch` repeats the terminal's signal
                 signal.signal(number, signal.SIG_IGN)
+        # All is saved and closed. What is left is the libraries' exit handlers, which are slow,
+        # and some of which cancel or join threads.
+        sys.stdout.flush()
+        os._exit(code)
 
     def spin_until(self, stop: list[int]) -> None:
         executor = EventsExecutor()
