@@ -45,7 +45,9 @@ class ControlLearner(ActorCritic):
         super().__init__(actor, replay, training, device, critic_extras=1)
         self._robot = robot
         self._tolerance = tolerance
-        self._symmetries = symmetry_group(robot).astype(np.float32)
+        # Each is a signed permutation. As a product it would wake BLAS threads, which spin.
+        group = symmetry_group(robot)
+        self._sources, self._signs = np.abs(group).argmax(axis=1), group.sum(axis=1, dtype="f4")
         self._from_scratch = training.from_scratch
 
     def explore(self, commands: Floats, tested: Bools) -> Floats:
@@ -115,7 +117,8 @@ class ControlLearner(ActorCritic):
 
     def _mirrored(self, rows: Floats) -> Floats:
         """Give row i the symmetry i, modulo their number."""
-        width, group = rows.shape[1], len(self._symmetries)
-        for index, matrix in enumerate(self._symmetries[1:, :width, :width], start=1):
-            rows[index::group] = rows[index::group] @ matrix
+        width, group = rows.shape[1], len(self._signs)
+        for index in range(1, group):
+            sources, signs = self._sources[index, :width], self._signs[index, :width]
+            rows[index::group] = rows[index::group, sources] * signs
         return rows
