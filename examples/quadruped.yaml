@@ -1,0 +1,15 @@
+# The quadruped of the DeepMind Control Suite: `pip install --no-deps dm_control` brings it.
+name: quadruped
+model: package://dm_control/suite/quadruped.xml
+body: torso
+tick: 0.1
+footprint: 0.9
+cell: 1.0
+tolerance: 1.0
+speed: 1.0
+upper_layers: ant
+physics:
+  remove: [ball]  # the file also holds a toy
+training:
+  layers: control
+  steps: 60000
