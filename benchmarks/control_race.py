@@ -1,13 +1,12 @@
 """How soon HiDe's control layer and Stable-Baselines3 reach 95% of subgoals on hide/AntReach-v0.
 
-Each runner gets one core, and its time is the CPU time of training alone. At intervals it is
-tested, without noise, on 200 episodes that it never trains on. Needs the `benchmarks` extra.
+The runners take turns on the whole machine, and only their training is timed. At intervals each
+is tested, without noise, on 200 episodes that it never trains on. Needs the `benchmarks` extra.
 """
 
 import dataclasses
-import multiprocessing
-import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
 import numpy as np
@@ -16,7 +15,7 @@ import tyro
 from stable_baselines3 import SAC, TD3, HerReplayBuffer
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.noise import NormalActionNoise
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, CombinedExtractor
 
 from hide_control.layer import ControlLayer
 from hide_control.policy import policy_inputs
@@ -47,6 +46,7 @@ class Hide:
         with seeded(rng):
             policy = ControlLayer.new_policy(robot, settings.width)
         self.layer = ControlLayer(robot, policy, ENVS, "cpu", Training(settings, rng))
+        self.physics = ThreadPoolExecutor(1)
         self.steps = 0
 
     def train(self):
@@ -57,6 +57,12 @@ class Hide:
         goals = np.array([observation["desired_goal"] for observation, _ in self.latest])
         self.layer.assign(snapshot, wanting, (goals - body.xy)[wanting])
         commands = self.layer.decide(snapshot, np.arange(ENVS))
+        # As in `hide train`, the worlds step while the layer learns.
+        stepping = self.physics.submit(self.step, commands)
+        self.layer.learner.learn(progress=0.0)
+        stepping.result()
+
+    def step(self, commands):
         for n, env in enumerate(self.envs):
             if self.outcome[n] != Outcome.RUNNING:
                 self.latest[n], self.ticks[n], self.outcome[n] = env.reset(), 0, Outcome.RUNNING
@@ -67,7 +73,6 @@ class Hide:
             self.steps += 1
             if ended or cut:
                 self.outcome[n] = Outcome.FALLEN if info["fell"] else Outcome.INTERRUPTED
-        self.layer.learner.learn(progress=0.0)
 
     def act(self, observations):
         senses = Senses(observations["observation"][:, :-2], observations["observation"][:, -2:])
@@ -112,6 +117,9 @@ class Tuning:
     """TD3's exploration noise."""
     entropy: str | float = "auto_0.02"
     """SAC's entropy weight."""
+    heading_frame: bool = True
+    """Without it, the peer reads the environment's observation as it comes."""
+    threads: int = 1
 
 
 TUNINGS = {
@@ -119,6 +127,8 @@ TUNINGS = {
     "sac-more-updates": Tuning("sac", updates=12),
     "sac-fixed-entropy": Tuning("sac", entropy=0.01, tau=0.05),
     "sac-quick": Tuning("sac", rate=2e-3, discount=0.9, tau=0.05),
+    "sac-two-threads": Tuning("sac", threads=2),
+    "sac-plain-inputs": Tuning("sac", heading_frame=False),
     "td3": Tuning("td3", tau=0.04),
     "td3-slow": Tuning("td3", rate=3e-4, tau=0.04, noise=0.5),
     "td3-quick": Tuning("td3", discount=0.9, tau=0.1, noise=0.5),
@@ -127,6 +137,7 @@ TUNINGS = {
 
 class Peer:
     def __init__(self, tuning, seed):
+        torch.set_num_threads(tuning.threads)
         exploration = (
             {"ent_coef": tuning.entropy}
             if tuning.algorithm == "sac"
@@ -145,7 +156,9 @@ class Peer:
             replay_buffer_class=HerReplayBuffer,
             policy_kwargs={
                 "net_arch": [128, 128],
-                "features_extractor_class": HeadingFrame,
+                "features_extractor_class": HeadingFrame
+                if tuning.heading_frame
+                else CombinedExtractor,
                 "optimizer_kwargs": {"fused": True},
             },
             seed=seed,
@@ -186,30 +199,32 @@ def race(name, seed, limit):
     with one_thread():
         runner = Hide(seed) if name == "hide" else Peer(TUNINGS[name], seed)
         envs = [gymnasium.make(ENV) for _ in range(25)]
-        spent, rate = 0.0, 0.0
+        spent = cpu = rate = 0.0
         while rate < TARGET and spent < limit:
             # Tests come a tenth further apart each time, so none is timed more coarsely.
-            began, stretch = time.process_time(), max(spent / 10, 2.0)
-            while time.process_time() - began < min(stretch, limit - spent):
+            stretch = min(max(spent / 10, 0.5), limit - spent)
+            began, cpu_before = time.perf_counter(), time.process_time()
+            while time.perf_counter() - began < stretch:
                 runner.train()
-            spent += time.process_time() - began
+            spent += time.perf_counter() - began
+            cpu += time.process_time() - cpu_before
             rate = success_rate(runner, envs)
-    seconds = f"{spent:.0f}" if rate >= TARGET else f"over {limit:.0f}"
-    print(f"| {name} | {seed} | {seconds} | {runner.steps} | {rate:.0%} |", flush=True)
+    seconds = f"{spent:.1f}" if rate >= TARGET else f"over {limit:.0f}"
+    print(f"| {name} | {seed} | {seconds} | {cpu:.1f} | {runner.steps} | {rate:.0%} |", flush=True)
 
 
 def main(
-    runners: tuple[str, ...] = ("sac", "td3", "hide"),
-    seeds: tuple[int, ...] = (1,),
+    runners: tuple[str, ...] = ("hide", "sac", "td3"),
+    seeds: tuple[int, ...] = (1, 2, 3),
     limit: float = 1200.0,
-    cores: int = len(os.sched_getaffinity(0)),
 ):
     """`runners` are `hide` and the names in TUNINGS; `limit` is in seconds."""
     print(
-        "| Runner | Seed | Seconds to 95% | Steps | Last test |\n|---|---|---|---|---|", flush=True
+        "| Runner | Seed | Seconds to 95% | CPU seconds | Steps | Last test |\n" + "|---" * 6 + "|"
     )
-    with multiprocessing.get_context("spawn").Pool(cores) as pool:
-        pool.starmap(race, [(name, seed, limit) for name in runners for seed in seeds], chunksize=1)
+    for name in runners:
+        for seed in seeds:
+            race(name, seed, limit)
 
 
 if __name__ == "__main__":

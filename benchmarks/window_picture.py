@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import tyro
-from planner_decision import WORLD, snapshot_at
 
 from hide_bringup import Navigator, Simulation
 from hide_planner.window import outline
 from hide_sim.canvas import Canvas
+from planner_decision import WORLD, snapshot_at
 
 PLACES = ((18.0, 13.5), (13.5, 6.0), (8.0, 8.0), (6.0, 14.5))
 BLUE, BROWN, RED, GREY = (0, 0.3, 0.9), (0.55, 0.27, 0.07), (0.85, 0.1, 0.1), (0.4, 0.4, 0.4)
@@ -21,7 +21,7 @@ def panel(robot, place):
     planner.aim(0, simulation.grid, simulation.goal)
     offset = planner.decide(snapshot_at(*place), WORLD)[0]
     value_map, position = planner.value_maps[0], np.array(place)
-    canvas = Canvas(simulation.grid, longest_side=260)
+    canvas = Canvas(simulation.grid, longest_side=280)
     canvas.shade(value_map.terrain.cells, value_map.shades())
     edge = outline(planner.windows[0])
     canvas.line(position + edge / np.hypot(*edge.T)[:, None] * FIXED_RADIUS, 0.05, GREY)
