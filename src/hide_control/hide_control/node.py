@@ -43,9 +43,8 @@ class ControlNode(LayerNode[ControlLayer]):
             self.send(self.decisions, message)
             return
         asked = commands * (wheels.max_speed, wheels.max_turn)
-        twist = twist_message(
-            self._cmd_vel_topic, *np.clip(asked, -self._limits, self._limits), stamp=self.stamp
-        )
+        speed, turn = np.clip(asked, -self._limits, self._limits)
+        twist = twist_message(self._cmd_vel_topic, speed, turn, self.stamp)
         self.send(self._cmd_vel, twist, 0.0 if hasattr(twist, "header") else _UNSTAMPED_RESEND)
 
     def follow_up(self, tick: Tick) -> None:

@@ -38,10 +38,9 @@ class Mlp(nn.Module):
 
 
 def _affine(layer: nn.Linear, values: Tensor) -> Tensor:
-    weight, bias = layer.weight, layer.bias
-    if values.dtype != weight.dtype:
-        weight, bias = weight.to(values.dtype), bias.to(values.dtype)
-    return functional.linear(values, weight, bias)
+    if values.dtype == layer.weight.dtype:
+        return functional.linear(values, layer.weight, layer.bias)
+    return functional.linear(values, layer.weight.to(values.dtype), layer.bias.to(values.dtype))
 
 
 def infer(network: nn.Module, inputs: Floats, device: str, squash: bool = False) -> Floats:

@@ -50,7 +50,7 @@ class PlannerLearner(Learner):
     def image_number(self, image: Floats) -> int:
         """The number by which the replay refers to an image."""
         image = np.ascontiguousarray(image, dtype=np.float32)
-        key = len(image), zlib.crc32(image)
+        key = len(image), zlib.crc32(image.data)
         if key not in self._image_numbers:
             self._image_numbers[key] = len(self._images)
             self._images.append(self._tensor(image))

@@ -37,8 +37,8 @@ class Terrain:
         self.clearance: Floats = (to_wall - np.float32(0.5)) / np.float32(self.samples)
         """Distance from each sample to the nearest wall or the map's edge; negative in a wall."""
 
-        by_cell = self.clearance.reshape(rows, self.samples, columns, self.samples)
-        by_cell = by_cell.transpose(1, 3, 0, 2).reshape(-1, rows, columns)
+        tiled = self.clearance.reshape(rows, self.samples, columns, self.samples)
+        by_cell = tiled.transpose(1, 3, 0, 2).reshape(-1, rows, columns)
         self.image: Floats = (by_cell < 0).mean(axis=0)
         """(rows, columns) share of each cell that is wall: the paper's top-down image."""
         self.cells = Grid(by_cell.max(axis=0) < self.footprint, robot.cell, grid.origin)

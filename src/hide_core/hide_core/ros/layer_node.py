@@ -84,9 +84,8 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self.listen(topics.ROBOT_INFO, self._on_robot_info)
         self.listen(topics.EPISODE, self._on_episode)
         self._inbox[topics.EPISODE.name] = {}
-        for topic in filter(
-            None, (topics.ODOM, wiring.joints and topics.JOINT_STATES, wiring.goals)
-        ):
+        joints = topics.JOINT_STATES if wiring.joints else None
+        for topic in filter(None, (topics.ODOM, joints, wiring.goals)):
             self.listen(topic, self._filing(topic))
         if wiring.reports is not topics.EPISODE:
             self.listen(wiring.reports, lambda m: self._on_report(from_json(m, Result)))
