@@ -1,5 +1,6 @@
 """Finding policy files."""
 
+import shlex
 from pathlib import Path
 
 from hide_bringup.options import PolicyOptions
@@ -20,7 +21,8 @@ def default_source(robot: Robot, layer: str) -> str:
     if layer == "control":
         raise HideError(
             f"no control policy comes with the {name}; train one with "
-            f"`hide train --robot {robot.reference} --layers control`, and name it with --policy"
+            f"`hide train --robot {shlex.quote(robot.reference)} --layers control`, "
+            "and name it with --policy"
         )
     return robot.file.upper_layers
 

@@ -9,19 +9,20 @@ from hide_core.body import feature_count
 from hide_core.errors import HideError
 from hide_core.robot import RobotInfo, Symmetry
 
-_LARGEST_GROUP = 8  # the turns and mirrors of a square
-
 
 def symmetry_group(robot: RobotInfo) -> Floats:
     """(k, d, d) matrices, the identity first, for row vectors of features, goal and commands."""
     generators = [_matrix(robot, symmetry) for symmetry in robot.symmetries]
     group: list[Floats] = [np.eye(feature_count(robot) + 2 + len(robot.actuators))]
+    goal = slice(feature_count(robot), feature_count(robot) + 2)
     for member in group:
         for generator in generators:
             product = member @ generator
             if not any(np.allclose(product, known) for known in group):
                 group.append(product)
-        if len(group) > _LARGEST_GROUP or not np.allclose(member @ member.T, group[0]):
+        # Each turn or mirror of the ground may act on the joints in only one way.
+        planes = np.unique([known[goal, goal] for known in group], axis=0)
+        if len(planes) < len(group) or not np.allclose(member @ member.T, group[0]):
             raise HideError(
                 "the symmetries contradict themselves: each must use every joint once, "
                 "and two mirrors or a full turn must change nothing"

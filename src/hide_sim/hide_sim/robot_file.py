@@ -8,7 +8,6 @@ from msgspec import Meta
 from hide_core.settings import Amount, Count, TrainSettings
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
-Name = Annotated[str, Meta(pattern=r"^[\w.-]+$")]
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ class Mazes:
 
 @dataclass(frozen=True)
 class RobotFile:
-    name: Name
+    name: str
     model: str
     """An MJCF file, relative to this one or as package://PYTHON_PACKAGE/PATH."""
     body: str

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,6 +117,8 @@ def root_joints(model: mujoco.MjModel, body: str) -> range:
 
 
 def _describe(file: RobotFile, model: mujoco.MjModel) -> RobotInfo:
+    if not re.fullmatch(r"[\w.-]+", file.name):
+        raise HideError(f"the name '{file.name}' may hold only letters, digits, '_', '.' and '-'")
     _ratio("tick", file.tick, "the model's timestep", model.opt.timestep, 1000)
     scalar = (mujoco.mjtJoint.mjJNT_HINGE.value, mujoco.mjtJoint.mjJNT_SLIDE.value)
     joints = [model.joint(n) for n in range(model.njnt) if model.jnt_type[n] in scalar]
