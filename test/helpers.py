@@ -37,6 +37,43 @@ TINY_RUN = {
     "learning.control.width": 16,
 }
 
+# A robot of a user's own: a sled on two slides, with a mast that it can swing.
+OWN_MODEL = """<mujoco>
+  <option timestep="0.02"/>
+  <worldbody>
+    <body name="hull" pos="0 0 0.5">
+      <joint name="east" type="slide" axis="1 0 0" damping="2"/>
+      <joint name="north" type="slide" axis="0 1 0" damping="2"/>
+      <geom size="0.3" mass="0.5"/>
+      <body name="mast" pos="0 0 0.4">
+        <joint name="swing" axis="0 0 1" range="-45 45" damping="0.1"/>
+        <geom size="0.1" mass="0.1"/>
+      </body>
+    </body>
+  </worldbody>
+  <actuator>
+    <motor joint="east" gear="3" ctrlrange="-2 2"/>
+    <motor joint="north" gear="3" ctrlrange="-2 2"/>
+  </actuator>
+  <keyframe><key name="swung" qpos="0 0 0.5"/></keyframe>
+</mujoco>
+"""
+OWN_ROBOT = """name: sled
+model: sled model.xml
+body: hull
+tick: 0.1
+footprint: 0.3
+cell: 1.0
+tolerance: 1.0
+speed: 2.5
+has_heading: false
+reset:
+  keyframe: swung
+symmetries:
+  - kind: mirror
+    sources: {north: -north, swing: -swing}
+"""
+
 seeds = hypothesis.strategies.integers(0, 2**32)
 
 
@@ -60,6 +97,20 @@ def shared_maze(name):
     if not path.is_file():
         pytest.skip(f"../shared/maps/mazes/{path.name} is absent")
     return path
+
+
+def own_robot(directory, text=OWN_ROBOT, model=OWN_MODEL):
+    """Write a robot file and its model, and return the former's path."""
+    directory.mkdir(exist_ok=True)
+    (directory / "sled model.xml").write_text(model)
+    (directory / "my sled.yaml").write_bytes(text.encode())
+    return directory / "my sled.yaml"
+
+
+def short_maze(directory):
+    """A file whose route bends round one block."""
+    (directory / "short.txt").write_text("....\n.S..\n.#G.\n....\n")
+    return str(directory / "short.txt")
 
 
 class Result(NamedTuple):

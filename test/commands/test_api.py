@@ -7,7 +7,8 @@ import pytest
 from helpers import hide
 from hide_bringup import Navigator, Simulation, evaluate, train
 from hide_core.errors import HideError
-from hide_core.settings_file import read_settings
+from hide_core.settings import TrainSettings
+from hide_core.yaml_file import read_yaml
 
 
 def walk(navigator, simulation):
@@ -78,7 +79,7 @@ def test_training_arguments_override_only_what_they_name_in_the_file(tmp_path, c
     (tmp_path / "mine.yaml").write_text("robot: ball\nlearning: {control: {width: 9, noise: 0.7}}")
     changes = {"steps": 0, "learning": {"control": {"width": 11}}}
     out = train(tmp_path / "run", settings=tmp_path / "mine.yaml", quiet=True, **changes)
-    control = read_settings(out / "settings.yaml").learning.control
+    control = read_yaml(out / "settings.yaml", TrainSettings).learning.control
     assert (control.width, control.noise) == (11, 0.7)
     assert Navigator("ball", policy=out).hierarchy.control.policy.width == 11
     assert train(out, resume=True, quiet=True) == out

@@ -14,6 +14,7 @@ def bad_files(tmp_path, monkeypatch):
     Path("empty.txt").write_text("")
     Path("picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\xff\xfe")
     Path("cut_off.txt").write_text("#####\n#S#G#\n#####\n")
+    Path("ten_wide.txt").write_text("S........G\n")
     Path("typo.yaml").write_text("learning:\n  control:\n    widht: 8\n")
     Path("folder").mkdir()
     for name in ("damaged", "swapped"):
@@ -32,7 +33,7 @@ def bad_files(tmp_path, monkeypatch):
         ("--map empty.txt", "empty.txt holds no maze"),
         ("--map picture.png", "picture.png is not UTF-8"),
         ("--map folder", "cannot read folder"),
-        ("--robot spider", "the choices are ant, ball"),
+        ("--robot spider", "the choices are ant, arm, ball, humanoid"),
         ("--control damaged", "control.safetensors is damaged"),
         ("--control swapped", "is the planner layer's policy"),
         ("--control ball", "for the ball, not the ant"),
@@ -62,7 +63,13 @@ def test_bad_input_gets_a_short_message_and_starts_nothing(command, flags, cause
         ("eval --map complex-forward --goal -3 6", "outside complex-forward"),
         ("eval --goal 6", "--goal"),
         ("eval --episodes 0", "episodes"),
-        ("eval --map", "at least one map"),
+        ("eval --robot arm --map ten_wide.txt", "the limit for the arm is 9 x 9"),
+        ("eval --robot absent.yaml", "cannot read absent.yaml"),
+        ("run --robot rover --control ant", "for the ant, not the rover"),
+        ("run --robot rover --max-speed 0", "max_speed"),
+        ("run --robot rover --cmd-vel twisted", "twisted"),
+        ("train --layers control --via ros", "not on open ground"),
+        ("train --layers control --freeze control", "nothing to train"),
         ("eval --map random absent.txt", "absent.txt"),
         ("eval --policy damaged", "damaged"),
         ("eval --trace absent/trace.jsonl", "there is no directory absent"),

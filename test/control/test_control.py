@@ -3,7 +3,6 @@ import dataclasses
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from helpers import examples, new_layer, random_body, seeds, standing
 from hide_control.layer import ControlLayer
@@ -24,13 +23,15 @@ def commands_for(layer, snapshot, offsets):
     return layer.decide(snapshot, worlds)
 
 
-@examples(20)
-@given(seeds, st.sampled_from(sorted(ROBOTS)))
-def test_commands_depend_on_the_offset_and_never_on_the_place(seed, name):
+@pytest.mark.parametrize("name", ROBOTS)
+@examples(10)
+@given(seeds)
+def test_commands_depend_on_the_offset_and_never_on_the_place(name, seed):
     robot, rng = find_robot(name).info, np.random.default_rng(seed)
     layer, body = new_layer(ControlLayer, robot, worlds=5), random_body(robot, rng, 5)
     shift = np.array([*rng.uniform(-500, 500, 2), 0])
-    slid = [{"x": shift[0], "y": shift[1]}.get(joint, 0) for joint in robot.joints]
+    places = {"x": shift[0], "y": shift[1], "tip_x": shift[0], "tip_y": shift[1]}
+    slid = [places.get(joint, 0) for joint in robot.joints]
     moved = dataclasses.replace(
         body, position=body.position + shift, joint_positions=body.joint_positions + slid
     )

@@ -1,3 +1,4 @@
+import dataclasses
 import pickle
 
 import numpy as np
@@ -96,9 +97,17 @@ def test_another_robots_control_policy_is_refused_by_name(path):
     assert "for the ball, not the ant" in refusal(path, find_robot("ant").info)
 
 
+def test_a_control_policy_for_other_actuators_is_refused_though_its_shape_fits(path):
+    write(path, signature=BALL.signature)
+    np.testing.assert_equal(load(path), WEIGHTS)
+    rewired = dataclasses.replace(BALL, actuators=BALL.actuators[::-1])
+    assert "a ball with other joints or actuators" in refusal(path, rewired)
+
+
 @pytest.mark.parametrize("layer", ["planner", "interface"])
 def test_the_upper_layers_suit_any_robot(path, layer):
-    assert read_policy(write(path, layer=layer), layer, "ant").metadata["robot"] == "ball"
+    file = read_policy(write(path, layer=layer), layer, find_robot("ant").info)
+    assert file.metadata["robot"] == "ball"
 
 
 def test_a_newer_format_asks_for_an_upgrade(path):

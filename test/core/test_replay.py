@@ -122,8 +122,11 @@ def test_strain_is_charged_at_each_step():
 
 def test_hindsight_goals_are_places_reached_later_and_are_rewarded_as_such():
     drawn = draw(walk(8, goal=99), hindsight=1, span=4)
-    ahead = drawn.goal[:, 0] - drawn.first
-    assert drawn.goal[:, 0].max() == 8
+    reached = np.floor(drawn.goal[:, 0])
+    ahead, lead = reached - drawn.first, drawn.goal[:, 0] - reached
+    assert reached.max() == 8
+    assert 0.05 < lead.min() < lead.max() < 0.1  # on the far side, within the tolerance
+    assert not drawn.goal[:, 1].any()
     assert set(zip(ahead, drawn.returns, drawn.discounts, strict=True)) == {
         (1, 0, 0),
         (2, -1, 0),
@@ -135,3 +138,10 @@ def test_hindsight_goals_are_places_reached_later_and_are_rewarded_as_such():
 def test_the_hindsight_share_is_kept():
     drawn = draw(walk(8, goal=99), hindsight=0.7)
     assert np.mean(drawn.goal[:, 0] != 99) == pytest.approx(0.7, abs=0.04)
+
+
+def test_standing_still_is_no_arrival_in_hindsight():
+    replay = walk(1, goal=9)
+    replay["next_position"][0] = 0
+    drawn = draw(replay, hindsight=1)
+    assert (set(drawn.goal[:, 0]), set(drawn.returns)) == ({9}, {-1})

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from helpers import examples
 from hide_core.errors import HideError
 from hide_core.settings import ControlSettings, Learning, TrainSettings
-from hide_core.settings_file import read_settings, settings_text
+from hide_core.yaml_file import read_yaml, yaml_text
 
 PLAIN = """robot: ball
 steps: 200000
@@ -30,7 +30,7 @@ def read(tmp_path):
     def read(text):
         path = tmp_path / "settings.yaml"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_settings(path)
+        return read_yaml(path, TrainSettings)
 
     return read
 
@@ -41,7 +41,7 @@ def read(tmp_path):
         pytest.param(PLAIN, id="plain"),
         pytest.param(PLAIN.replace("\n", "\r\n"), id="crlf"),
         pytest.param("\ufeff" + PLAIN, id="bom"),
-        pytest.param(PLAIN.upper(), id="capitals"),
+        pytest.param(PLAIN.upper().replace("BALL", "ball"), id="capitals"),
         pytest.param(PLAIN.rstrip(), id="no final newline"),
         pytest.param(f"# mine\n---\n{PLAIN}\n...\n", id="comment and document marks"),
         pytest.param(PLAIN.replace("0.05", "5e-2"), id="exponent"),
@@ -66,8 +66,8 @@ def test_an_empty_file_gives_the_defaults(read, text):
 
 
 def test_paths_keep_their_case_and_digits(read):
-    settings = read("map: Mazes/Big.txt\ncontrol: 007\n")
-    assert (settings.map, settings.control) == ("Mazes/Big.txt", "007")
+    settings = read("robot: My.yaml\nmap: Mazes/Big.txt\ncontrol: 007\n")
+    assert (settings.robot, settings.map, settings.control) == ("My.yaml", "Mazes/Big.txt", "007")
 
 
 @pytest.mark.parametrize(
@@ -113,4 +113,4 @@ def test_a_mistake_is_named_in_one_line_with_the_file(read, text, cause):
 def test_saved_settings_are_read_back_exactly(read, path, seed, rate):
     learning = Learning(control=ControlSettings(rate=rate))
     settings = dataclasses.replace(EXPECTED, map=path, planner=path, seed=seed, learning=learning)
-    assert read(settings_text(settings)) == settings
+    assert read(yaml_text(settings)) == settings

@@ -90,4 +90,6 @@ def test_a_failed_test_adds_a_final_penalty_for_the_proposed_offset():
 def test_in_hindsight_a_miss_is_an_arrival():
     _, drawn = one_attempt(Outcome.MISSED, tested=False, hindsight=1.0)
     assert (set(drawn.returns), set(drawn.discounts)) == ({0}, {0})
-    np.testing.assert_allclose(drawn.inputs[:1], policy_inputs(ACHIEVED), atol=1e-5)
+    tolerance = InterfaceLayer.tolerance_share * ANT.tolerance
+    assert (drawn.inputs > policy_inputs(ACHIEVED)).all()
+    assert (drawn.inputs < policy_inputs(ACHIEVED + (0, tolerance))).all()

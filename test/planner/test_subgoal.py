@@ -39,7 +39,8 @@ def test_subgoals_lead_to_the_goal_without_crossing_a_wall(block, seed, robot, r
     """Whatever the costs and the window, since a learner may come up with any."""
     rng = np.random.default_rng(seed)
     grid = Grid(rng.random((24 // block,) * 2) < 0.06 * (1 + block), block).refined(block)
-    terrain = Terrain(grid, find_robot(robot).info)
+    info = find_robot(robot).info
+    terrain = Terrain(grid, dataclasses.replace(info, footprint=info.footprint / info.cell, cell=1))
     roomy = terrain.anchors[~terrain.cells.blocked]
     goal = roomy[rng.integers(len(roomy))]
     value_map = ValueMap(terrain, rng.uniform(0.01, 1, (24, 24)), tuple(goal), safety_mask=True)

@@ -10,7 +10,7 @@ from hide_sim.task import load_tasks
 
 def play(robot, name="random", episodes=5, seed=0, worlds=1, threads=1, training=False, **ends):
     """The records of episodes in which the commands follow from the tick alone."""
-    tasks = load_tasks(name, robot.info, episodes, 0, **{"max_steps": 12} | ends)
+    tasks = load_tasks(name, robot, episodes, 0, **{"max_steps": 12} | ends)
     arena = Arena(robot, Schedule(tasks, seed, range(episodes), training), worlds, threads)
     script = np.random.default_rng(0).uniform(-1, 1, (999, len(robot.info.actuators)))
     while not arena.is_idle:
@@ -49,7 +49,9 @@ def test_success_is_both_axis_errors_within_a_metre(goal, success):
 
 
 def test_a_fall_ends_an_episode_as_a_failure():
-    tossed = dataclasses.replace(find_robot("ant"), velocity_noise=4.0)
+    ant = find_robot("ant")
+    reset = dataclasses.replace(ant.file.reset, velocity_noise=4.0)
+    tossed = dataclasses.replace(ant, file=dataclasses.replace(ant.file, reset=reset))
     records = play(tossed, "complex-forward", episodes=20, worlds=4)
     falls = [record for record in records if record.outcome == "fallen"]
     assert len(records) == 20

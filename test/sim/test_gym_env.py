@@ -11,7 +11,8 @@ NAMES = [name for name in gymnasium.registry if name.startswith("hide/")]
 
 
 def test_each_robot_has_a_maze_and_a_reach_environment():
-    assert {f"hide/{r}{job}-v0" for r in ("Ant", "Ball") for job in ("Maze", "Reach")} <= {*NAMES}
+    robots = "Ant", "Ball", "Humanoid", "Arm", "Rover", "Puck"
+    assert {f"hide/{r}{job}-v0" for r in robots for job in ("Maze", "Reach")} == {*NAMES}
 
 
 @pytest.mark.filterwarnings("error")

@@ -102,3 +102,35 @@ def test_random_mazes_vary_and_have_walls_inside():
     mazes = [random_maze(rng) for _ in range(300)]
     assert len({str(parts(maze)) for maze in mazes}) > 290
     assert 0.08 < np.mean([maze.walls[1:-1, 1:-1] for maze in mazes]) < 0.22
+
+
+def table_figures(mazes):
+    """The share and spread of walls, and the mean gap between the ends, of valid table layouts."""
+    gaps = []
+    for maze in mazes:
+        assert maze.walls.shape == (9, 9)
+        assert not maze.walls[[0, -1]].any() and not maze.walls[:, [0, -1]].any()
+        _, rooms = cv2.connectedComponents((~maze.walls).astype(np.uint8), connectivity=4)
+        (x, y), (goal_x, goal_y) = np.array([maze.start, maze.goal], dtype=int)
+        assert rooms[y, x] == rooms[goal_y, goal_x] != 0
+        gaps.append(abs(x - goal_x) + abs(y - goal_y))
+    ends = np.array([(maze.start, maze.goal) for maze in mazes])
+    assert (ends.min(), ends.max(), min(gaps)) == (1.5, 7.5, 2)
+    shares = [maze.walls[1:-1, 1:-1].mean() for maze in mazes]
+    return np.mean(shares), np.std(shares), np.mean(gaps)
+
+
+def table_layouts(count):
+    rng = np.random.default_rng(0)
+    return [random_maze(rng, table=True) for _ in range(count)]
+
+
+def test_table_layouts_have_an_open_rim_and_a_way_from_start_to_goal():
+    share, _, _ = table_figures(table_layouts(200))
+    assert share == pytest.approx(0.19, abs=0.015)
+
+
+def test_table_layouts_are_like_the_papers():
+    papers = read_mazes(shared_maze("random_manipulation_500"))
+    assert len(papers) == 500
+    assert table_figures(table_layouts(2000)) == pytest.approx(table_figures(papers), rel=0.12)

@@ -10,7 +10,7 @@ from hide_core.errors import HideError, NoPathError
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 
-ANT = find_robot("ant").info
+ANT = find_robot("ant")
 
 
 def load(name="complex-forward", **options):
@@ -34,7 +34,7 @@ def test_built_in_maps_have_the_protocols_step_limit(name, limit):
 def test_a_file_gets_three_times_its_shortest_route(tmp_path):
     (tmp_path / "maze.txt").write_text("S#G\n.#.\n...\n")
     assert load(tmp_path / "maze.txt").max_steps == pytest.approx(
-        3 * 24 / ANT.speed / ANT.tick, abs=1
+        3 * 24 / ANT.info.speed / ANT.info.tick, abs=1
     )
 
 

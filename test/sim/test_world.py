@@ -84,7 +84,7 @@ def test_a_tick_of_the_ant_is_ten_plain_mujoco_steps():
 @given(seeds)
 def test_the_ball_never_ends_a_tick_in_a_wall_or_beyond_the_maze(seed):
     ball, rng = find_robot("ball"), np.random.default_rng(seed)
-    tasks = load_tasks("random", ball.info, 8, seed)
+    tasks = load_tasks("random", ball, 8, seed)
     worlds, touched = Worlds(ball, [task.blocks for task in tasks], 8), False
     for world, task in enumerate(tasks):
         worlds.reset(world, task.blocks, task.start, rng)

@@ -96,7 +96,7 @@ def act_and_learn(device, states=None):
         layers.append(new_layer(kind, robot.info, 4, settings, device))
     for layer, state in zip(layers, states or (), strict=False):
         layer.learner.restore(to_tensors(state))
-    arena = Arena(robot, Schedule(load_tasks("random", robot.info, 4, 0), 0, range(999)), 4)
+    arena = Arena(robot, Schedule(load_tasks("random", robot, 4, 0), 0, range(999)), 4)
     with one_thread():
         while layers[0].learner.replay.added < 16:
             arena.step(Hierarchy(*layers).answer(arena))

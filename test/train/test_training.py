@@ -22,7 +22,8 @@ from hide_bringup.policies import SHIPPED
 from hide_core.curves import read_curves
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import RunDirectory, policy_path
-from hide_core.settings_file import read_settings
+from hide_core.settings import TrainSettings
+from hide_core.yaml_file import read_yaml
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +111,7 @@ def test_flags_override_the_settings_file_and_the_result_is_saved(tmp_path):
     file.write_text("robot: ball\nseed: 5\nsteps: 0\nlearning: {control: {width: 9, noise: 0.7}}")
     flags = "--seed", 1, "--learning.control.width", 11
     assert hide("train", *flags, "--settings", file, "--out", out).code == 0
-    saved = read_settings(out / "settings.yaml")
+    saved = read_yaml(out / "settings.yaml", TrainSettings)
     assert (saved.robot, saved.seed, saved.steps) == ("ball", 1, 0)
     assert (saved.learning.control.width, saved.learning.control.noise) == (11, 0.7)
     assert policy_of(out, "control").tensors["second.weight"].shape == (11, 11)
@@ -200,3 +201,9 @@ def test_a_diverged_run_stops_keeps_a_good_policy_and_can_go_on(tmp_path, layer)
     edit_settings(tmp_path, "rate: 100000000.0", "rate: 0.001")
     assert hide("train", "--out", tmp_path, "--resume").code == 0
     assert int(policy_of(tmp_path, layer).metadata["steps"]) >= TINY_RUN["steps"]
+
+
+def test_a_robots_name_may_be_in_capitals(tmp_path):
+    (tmp_path / "mine.yaml").write_text("ROBOT: BALL\nSTEPS: 0")
+    out = train(tmp_path / "run", settings=tmp_path / "mine.yaml", quiet=True)
+    assert read_yaml(out / "settings.yaml", TrainSettings).robot == "ball"
