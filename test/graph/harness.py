@@ -20,6 +20,7 @@ from hide_core.ros.messages import EpisodeState, from_json
 PATIENCE = 240.0
 """Seconds after which a wait counts as a hang. No test depends on being quicker."""
 
+OWN_CONTROL = (sys.executable, Path(__file__).parents[2] / "examples/own_control.py")
 HIDE = (sys.executable, "-P", "-m", "hide_bringup.cli")
 
 Value = TypeVar("Value")
@@ -97,6 +98,11 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
+def assert_never_backwards(clock: Sequence[Any]) -> None:
+    times = [(message.clock.sec, message.clock.nanosec) for message in clock]
+    assert len(set(times)) > 1 and times == sorted(times)
+
+
 class Probe:
     """Keeps every message on the topics that it hears. It spins only while it waits."""
 
@@ -124,9 +130,9 @@ class Probe:
             self._ticks[tick.stamp] = tick
         return list(self._ticks.values())
 
-    def ending(self, episode: int) -> EpisodeState:
+    def ending(self, episode: int, robot: str | None = None) -> EpisodeState:
         def ended() -> EpisodeState | None:
-            ticks = (tick for tick in self.ticks if tick.episode == episode)
+            ticks = (t for t in self.ticks if t.episode == episode and robot in (None, t.robot))
             return next((tick for tick in ticks if tick.outcome != "running"), None)
 
         return self.wait_until(ended)

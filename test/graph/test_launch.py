@@ -6,7 +6,8 @@ import signal
 
 import pytest
 
-from graph.harness import probing
+from graph.harness import OWN_CONTROL, assert_never_backwards, probing
+from helpers import short_maze
 from hide_bringup.domain import claimed_domain
 from hide_core.progress import saved_steps
 from hide_core.protocol import LAYERS
@@ -45,8 +46,8 @@ def assert_quiet(run):
     assert not run.descendants()
 
 
-def interrupt(run):
-    assert len(run.descendants()) >= 4
+def interrupt(run, nodes=4):
+    assert len(run.descendants()) >= nodes
     os.killpg(run.process.pid, signal.SIGINT)
     assert run.finish() == 0, run.output
 
@@ -77,6 +78,52 @@ def test_the_robot_reaches_the_goal_and_ctrl_c_is_quiet(launch, domain, tmp_path
     assert not namespace or (tmp_path / "a run.mp4").stat().st_size
 
 
+@pytest.mark.parametrize("robot", ["humanoid", "arm", "rover"])
+def test_each_robots_file_takes_it_through_a_maze(launch, install, domain, tmp_path, robot):
+    run = launch(f"maze_{robot}", "speed:=0", "use_rviz:=false", f"map:={short_maze(tmp_path)}")
+    with probing(domain) as probe:
+        run.wait_until(lambda: "process started" in run.output)
+        ending = probe.ending(0)
+    assert (ending.robot, ending.outcome) == (robot, "reached")
+    for node in run.descendants():  # it is the build that runs, and no other copy
+        assert any(word.startswith(str(install)) for word in node.cmdline())
+    interrupt(run)
+    assert_quiet(run)
+
+
+def test_robots_are_swapped_under_the_upper_layers(launch, domain, tmp_path):
+    upper = launch("upper_layers", "planner:=ball", "interface:=ball", "use_rviz:=false")
+    with probing(domain) as probe:
+        clock = probe.hear(topics.CLOCK)
+        probe.wait_until(lambda: probe.status("/planner") and probe.status("/interface"))
+        for robot in ("ant", "ball"):
+            pair = launch("robot", f"robot:={robot}", "speed:=0", f"map:={short_maze(tmp_path)}")
+            assert probe.ending(0, robot).outcome == "reached"
+            interrupt(pair, nodes=2)
+            assert_quiet(pair)
+    assert_never_backwards(clock)
+    interrupt(upper, nodes=2)
+    assert_quiet(upper)
+
+
+def test_the_example_drives_and_a_stopped_node_leaves_the_rest_up(launch, start, domain, tmp_path):
+    arguments = "robot:=rover", "own_control:=true", "cmd_vel:=twist_stamped", "use_rviz:=false"
+    run = launch("maze", *arguments, "speed:=5", "max_steps:=9999", f"map:={short_maze(tmp_path)}")
+    with probing(domain) as probe:
+        subgoals = probe.hear(topics.INTERFACE_SUBGOAL)
+        probe.wait_until(lambda: subgoals)
+        start(*OWN_CONTROL, ROS_DOMAIN_ID=str(domain), ROS_LOG_DIR=str(tmp_path))
+        assert probe.ending(0).outcome == "reached"
+        nodes = {node.name(): node for node in run.descendants()}
+        assert nodes.keys() == {"sim", "planner", "interface"}
+        nodes["sim"].send_signal(signal.SIGINT)
+        run.wait_until(lambda: "finished cleanly" in run.output)
+        statuses = probe.hear(topics.DIAGNOSTICS)
+        probe.wait_until(lambda: len(statuses) > 6)
+    interrupt(run, nodes=2)
+    assert_quiet(run)
+
+
 def test_training_ends_the_launch_when_it_is_done(launch, tmp_path):
     run = launch("train", "robot:=ball", "steps:=400", "out:=a run", "freeze:=[planner]")
     assert run.finish() == 0, run.output
@@ -96,10 +143,17 @@ def test_a_node_that_dies_ends_the_launch_with_an_error(launch):
     assert not run.descendants()
 
 
-def test_bad_input_is_refused_before_any_node_starts(launch):
-    run = launch("maze_ant", "goal:=[2, 2]")
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("maze_ant", "goal:=[2, 2]"), "hide: goal (2.0, 2.0) is inside a wall"),
+        (("robot", "robot:=rover", "control:=ant"), "control policy for the ant, not the rover"),
+    ],
+)
+def test_bad_input_is_refused_before_any_node_starts(launch, words, cause):
+    run = launch(*words)
     assert run.finish() == 2
-    assert "hide: goal (2.0, 2.0) is inside a wall" in run.output
+    assert cause in run.output
     assert "Traceback" not in run.output and "process started" not in run.output
 
 

@@ -55,7 +55,7 @@ def graph(tmp_path_factory):
     """After its first episode, all of which is in `graph.heard`."""
     directory = tmp_path_factory.mktemp("live")
     (maze := directory / "maze.txt").write_text("\n".join(MAZE))
-    specs = episode_graph(RunOptions(max_steps=800), str(maze), 1, speed=0.0)
+    specs = episode_graph(RunOptions(max_steps=800), str(maze), 1, sim={"speed": 0.0})
     with graph_of(specs, directory) as graph:
         watched = (*DECISIONS, topics.CLOCK, topics.ODOM, topics.MARKERS, topics.PLAN)
         graph.heard = {topic.name: graph.probe.hear(topic) for topic in watched}

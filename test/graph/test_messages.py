@@ -15,7 +15,7 @@ from hide_core.errors import HideError
 from hide_core.grid import Grid
 from hide_core.robot import RobotInfo
 from hide_core.ros import messages
-from hide_sim.robots import ROBOTS
+from hide_sim.robots import ROBOTS, find_robot
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
 numbers = st.floats(-1e6, 1e6)
@@ -80,7 +80,7 @@ def test_an_episode_state_comes_back_exactly(stamp, goal, robot):
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_robot_info_comes_back_exactly(name):
-    info = ROBOTS[name].info
+    info = find_robot(name).info
     assert messages.from_json(sent(messages.json_message(info)), RobotInfo) == info
 
 

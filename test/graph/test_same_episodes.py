@@ -27,7 +27,8 @@ def test_the_graph_gives_the_same_episodes_as_one_process(name, episodes):
 def test_the_start_order_does_not_change_the_episode(order, tmp_path):
     options = EvalOptions(robot="ball", map=("simple-forward",), episodes=1)
     ((expected,),) = evaluate_maps(options)
-    with graph_of(episode_graph(options, "simple-forward", 1, speed=0.0), tmp_path) as graph:
+    specs = episode_graph(options, "simple-forward", 1, sim={"speed": 0.0})
+    with graph_of(specs, tmp_path) as graph:
         odometry = graph.probe.hear(topics.ODOM)
         for name in order.split():
             graph.start(name)

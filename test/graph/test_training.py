@@ -6,12 +6,12 @@ import signal
 import numpy as np
 import pytest
 
+from helpers import policy_of
 from hide_bringup import train
 from hide_bringup.policies import SHIPPED
-from hide_core.policy_file import read_policy
 from hide_core.progress import saved_steps
 from hide_core.protocol import LAYERS
-from hide_core.run_directory import RunDirectory, policy_path
+from hide_core.run_directory import RunDirectory
 
 # Small batches, so that even the planner earns updates within a short run.
 SHORT_RUN = [
@@ -30,7 +30,7 @@ def untrained(tmp_path_factory):
 
 def changed_layers(before, after):
     def weights(directory, layer):
-        tensors = read_policy(policy_path(directory, layer), layer, "ball").tensors
+        tensors = policy_of(directory, layer).tensors
         return np.concatenate([tensors[name].ravel() for name in sorted(tensors)])
 
     return {x for x in LAYERS if not np.array_equal(weights(before, x), weights(after, x))}
