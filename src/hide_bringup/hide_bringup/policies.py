@@ -24,7 +24,8 @@ def default_source(robot: Robot, layer: str) -> str:
             f"`hide train --robot {shlex.quote(robot.reference)} --layers control`, "
             "and name it with --policy"
         )
-    return robot.file.upper_layers
+    upper = robot.file.upper_layers
+    return upper if upper.lower() in ROBOTS else str(Path(robot.reference).parent / upper)
 
 
 def find_policy(source: str, layer: str, robot: Robot) -> Path:

@@ -82,7 +82,9 @@ class PusherDrive(Drive):
         batch = self._batch
         axes = batch.xaxis[worlds][:, self._ids]
         levers = batch.site_xpos[worlds, self._site, None] - batch.xanchor[worlds][:, self._ids]
-        return np.concatenate([np.cross(axes, levers), axes], axis=2).swapaxes(1, 2)
+        columns = np.concatenate([np.cross(axes, levers), axes], axis=2)
+        # One memory layout for every batch size, or the sums over it differ in their last bit.
+        return np.ascontiguousarray(columns.swapaxes(1, 2))
 
     def _solve(self, worlds: Ints, targets: Floats) -> Floats:
         """Joint angles that bring the tip towards `targets`, upright and at its height."""

@@ -85,7 +85,7 @@ class PusherEntry:
     height: Positive
     """Of the tip above the table."""
     step: Positive
-    """The furthest that the tip is sent along an axis in a tick."""
+    """How far ahead of the tip its target is set, along an axis, at a command of 1."""
     gain: Positive
     max_torque: Positive
 
@@ -122,7 +122,7 @@ class RobotFile:
     """Ticks that the control layer spends on a subgoal. The default suits the speed."""
     has_heading: bool = True
     upper_layers: str = "ball"
-    """Whose planner and interface steer this robot, if it has none of its own."""
+    """Whose planner and interface steer it: a robot's name, or a directory from this file."""
     physics: Physics = field(default_factory=Physics)
     reset: Reset = field(default_factory=Reset)
     fall: Fall = field(default_factory=Fall)
