@@ -23,24 +23,17 @@ class ControlLayer(SubgoalLayer):
     tolerance_share = CONTROL_TOLERANCE
     learner: ControlLearner | None
 
-    def __init__(
-        self,
-        robot: RobotInfo,
-        policy: nn.Module,
-        worlds: int,
-        device: str,
-        training: Training | None = None,
-    ) -> None:
-        super().__init__(robot, policy, worlds, device, training)
-        self.attempts = robot.patience
+    def _set_up(self, worlds: int, training: Training | None) -> None:
+        super()._set_up(worlds, training)
+        self.attempts = self.robot.patience
         self.learner = None
         if training:
             self.learner = ControlLearner(
-                cast(Mlp, policy), robot, worlds, self.tolerance, training, device
+                cast(Mlp, self.policy), self.robot, worlds, self.tolerance, training, self.device
             )
-        self._senses = Senses(np.zeros((worlds, feature_count(robot))), np.zeros((worlds, 2)))
+        self._senses = Senses(np.zeros((worlds, feature_count(self.robot))), np.zeros((worlds, 2)))
         self._position: Floats = np.zeros((worlds, 2))
-        self._commands = np.zeros((worlds, len(robot.actuators)))
+        self._commands = np.zeros((worlds, len(self.robot.actuators)))
 
     @classmethod
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:

@@ -37,6 +37,11 @@ class Layer(ABC):
         self.policy = policy.to(device)
         self.device = device
         self._has_acted = np.zeros(worlds, dtype=bool)
+        self._set_up(worlds, training)
+
+    @abstractmethod
+    def _set_up(self, worlds: int, training: Training | None) -> None:
+        """Make the state for each world, and the learner if there is `training`."""
 
     @classmethod
     @abstractmethod
@@ -76,16 +81,8 @@ class SubgoalLayer(Layer):
     tolerance_share: ClassVar[float]
     """How near counts as arriving, as a share of the robot's goal tolerance."""
 
-    def __init__(
-        self,
-        robot: RobotInfo,
-        policy: nn.Module,
-        worlds: int,
-        device: str,
-        training: Training | None = None,
-    ) -> None:
-        super().__init__(robot, policy, worlds, device, training)
-        self.tolerance = self.tolerance_share * robot.tolerance
+    def _set_up(self, worlds: int, training: Training | None) -> None:
+        self.tolerance = self.tolerance_share * self.robot.tolerance
         self._goal = np.zeros((worlds, 2))
         self._attempts_used = np.zeros(worlds, dtype=int)
         self._tested = np.zeros(worlds, dtype=bool)

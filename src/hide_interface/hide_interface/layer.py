@@ -23,19 +23,17 @@ class InterfaceLayer(SubgoalLayer):
     tolerance_share = 0.75
     learner: InterfaceLearner | None
 
-    def __init__(
-        self,
-        robot: RobotInfo,
-        policy: nn.Module,
-        worlds: int,
-        device: str,
-        training: Training | None = None,
-    ) -> None:
-        super().__init__(robot, policy, worlds, device, training)
+    def _set_up(self, worlds: int, training: Training | None) -> None:
+        super()._set_up(worlds, training)
         self.learner = None
         if training:
             self.learner = InterfaceLearner(
-                cast(Mlp, policy), robot.cell, worlds, self.tolerance, training, device
+                cast(Mlp, self.policy),
+                self.robot.cell,
+                worlds,
+                self.tolerance,
+                training,
+                self.device,
             )
         self._tested[:] = training is None
         self._decided_at = np.zeros((worlds, 2))

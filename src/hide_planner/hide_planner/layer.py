@@ -34,18 +34,10 @@ class PlannerLayer(Layer):
     safety_mask = True
     """Whether ground on which the footprint cannot be is impassable, whatever was learned."""
 
-    def __init__(
-        self,
-        robot: RobotInfo,
-        policy: nn.Module,
-        worlds: int,
-        device: str,
-        training: Training | None = None,
-    ) -> None:
-        super().__init__(robot, policy, worlds, device, training)
+    def _set_up(self, worlds: int, training: Training | None) -> None:
         self.learner = None
         if training:
-            self.learner = PlannerLearner(self.policy, worlds, training, device)
+            self.learner = PlannerLearner(self.policy, worlds, training, self.device)
         self.value_maps: dict[int, ValueMap] = {}
         """By world, the value map behind its last decision."""
         self.windows = np.zeros((worlds, 3))
