@@ -16,7 +16,7 @@ from hide_sim.task import load_tasks
 VIEWS = {
     "ant": (60, 6.0, -45),
     "ball": (12, 7.0, -50),
-    "humanoid": (450, 4.0, -25),
+    "humanoid": (150, 4.0, -25),
     "rover": (200, 1.2, -30),
     "arm": (12, 1.0, -30),
 }
@@ -31,7 +31,7 @@ def frames(name, ticks, size, policy=None, from_the_side=False):
     _, camera.distance, camera.elevation = VIEWS[name]
     camera.azimuth = 150 if name == "arm" else 60
     if from_the_side:
-        camera.azimuth, camera.distance, camera.elevation = 0, 2.2, -8
+        camera.azimuth, camera.distance, camera.elevation = 0, 2.6, -8
     with mujoco.Renderer(model, size[1], size[0]) as renderer:
         for tick in range(max(ticks) + 1):
             arena.step(hierarchy.answer(arena))
