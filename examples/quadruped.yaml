@@ -12,4 +12,8 @@ physics:
   remove: [ball]  # the file also holds a toy
 training:
   layers: control
-  steps: 60000
+  steps: 200000
+  learning:
+    control:
+      shaping: {speed: 1, tilt: 3, effort: 0.1}
+      worst_return: 60
