@@ -214,7 +214,7 @@ def race(name, seed, limit):
 
 
 def main(
-    runners: tuple[str, ...] = ("hide", "sac", "td3"),
+    runners: tuple[str, ...] = ("hide", "sac-fixed-entropy", "td3"),
     seeds: tuple[int, ...] = (1, 2, 3),
     limit: float = 1200.0,
 ):
