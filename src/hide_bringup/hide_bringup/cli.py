@@ -13,11 +13,12 @@ Learned hierarchical navigation for ROS 2.
 
   run    walk one robot to its goal, with the simulator and the layers as four ROS 2 nodes
   eval   measure the success rate over many episodes
+  plan   find a path with the planner alone, and draw it
   train  train the three layers together
 
 `hide COMMAND --help` lists a command's options."""
 
-_COMMANDS = ("run", "eval", "train")
+_COMMANDS = ("run", "eval", "plan", "train")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

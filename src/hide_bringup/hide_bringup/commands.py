@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from hide_bringup.flags import parse, parse_training
-from hide_bringup.options import EvalOptions, RunOptions
+from hide_bringup.options import EvalOptions, PlanOptions, RunOptions
 from hide_core.files import check_writable
 from hide_core.record import Summary
 
@@ -17,6 +17,7 @@ _ENDINGS = {
     "reached": "reached the goal in",
     "fallen": "fell after",
     "missed": "did not reach the goal within",
+    "no_progress": "was stuck, and gave up after",
 }
 
 
@@ -26,7 +27,8 @@ def _run(flags: Sequence[str]) -> int:
 
     record = run_episode(options)
     robot = Path(options.robot).stem
-    print(f"the {robot} {_ENDINGS[record.outcome]} {record.steps} ticks on {record.map}")
+    ending = _ENDINGS.get(record.outcome, f"stopped with the outcome '{record.outcome}' after")
+    print(f"the {robot} {ending} {record.steps} ticks on {record.map}")
     if options.video:
         print(f"the video is at {options.video.absolute()}")
     return 0 if record.success else 1
@@ -61,6 +63,20 @@ def _row(summary: Summary, width: int) -> str:
     )
 
 
+def _plan(flags: Sequence[str]) -> int:
+    options = parse(PlanOptions(), "plan", flags)
+    from hide_bringup.planning import find_plan
+
+    plan = find_plan(options)
+    if options.json:
+        print(msgspec.json.encode(plan).decode())
+        return 0
+    print(f"a path of {plan.length:.2f} m through {len(plan.path) - 1} subgoals on {plan.map}")
+    if options.picture:
+        print(f"the picture is at {options.picture.absolute()}")
+    return 0
+
+
 def _train(flags: Sequence[str]) -> int:
     options = parse_training(flags)
     from hide_bringup.jobs import train_run
@@ -76,4 +92,9 @@ def _train(flags: Sequence[str]) -> int:
     return 0
 
 
-COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {"run": _run, "eval": _eval, "train": _train}
+COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {
+    "run": _run,
+    "eval": _eval,
+    "plan": _plan,
+    "train": _train,
+}

@@ -25,7 +25,7 @@ from launch_ros.actions import Node
 
 from hide_bringup.flags import parse, parse_training
 from hide_bringup.graph import LOCAL_ONLY, NODES, NodeSpec, run_graph, training_graph
-from hide_bringup.options import LaunchOptions, TrainOptions
+from hide_bringup.options import RunOptions, TrainOptions
 from hide_bringup.runs import open_run
 from hide_core.errors import HideError, RunError
 
@@ -34,6 +34,12 @@ RVIZ_CONFIG = Path(__file__).parent / "rviz" / "hide.rviz"
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _LISTS = ("start", "goal", "freeze")
 _SAVING_TIME = "60"  # seconds that a node gets to write its files before launch kills it
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class LaunchOptions(RunOptions):
+    own_control: bool = False
+    """Leave the control node out, for one of your own that follows interface/subgoal."""
 
 
 def maze_description(robot: str | None = None, nodes: Sequence[str] = NODES) -> LaunchDescription:

@@ -32,7 +32,7 @@ class PolicyOptions:
 @dataclass(frozen=True, kw_only=True)
 class EpisodeOptions(PolicyOptions):
     seed: Whole = 0
-    """Decides the reset noise and the random mazes."""
+    """Decides the reset noise, the random mazes, and the start and goal where a map has none."""
     start: tuple[float, float] | None = None
     """Start at this x and y, in metres, in place of the map's S."""
     goal: tuple[float, float] | None = None
@@ -46,8 +46,10 @@ class RunOptions(EpisodeOptions):
     """Walk one robot to its goal, with the simulator and the layers as four ROS 2 nodes."""
 
     map: str | None = None
-    """simple- or complex- with forward, backward or flipped; random; or a maze file. The default
-    is complex-forward, or random on a table."""
+    """simple- or complex- with forward, backward or flipped; random; hard-21 or any other size;
+    or a map file. The default is complex-forward, or random on a table."""
+    obstacles: tuple[float, ...] = ()
+    """Boxes that are in the world but not on the map: x, y and side for each, in metres."""
     speed: Amount = 1.0
     """Multiple of real time. 0 is as fast as the graph answers."""
     video: Path | None = None
@@ -65,9 +67,21 @@ class RunOptions(EpisodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LaunchOptions(RunOptions):
-    own_control: bool = False
-    """Leave the control node out, for one of your own that follows interface/subgoal."""
+class PlanOptions(PolicyOptions):
+    """Find a path with the planner alone."""
+
+    map: str | None = None
+    """A built-in map or a map file; of a set, the first is taken."""
+    seed: Whole = 0
+    """Decides a random maze, and the start and goal where a map has none."""
+    start: tuple[float, float] | None = None
+    """Start at this x and y, in metres."""
+    goal: tuple[float, float] | None = None
+    """End at this x and y, in metres."""
+    picture: Path | None = None
+    """Draw the value map and the path into this .png or .jpg file."""
+    json: bool = False
+    """Print one JSON object, with the path and its length."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,8 +89,8 @@ class EvalOptions(EpisodeOptions):
     """Measure the success rate over many episodes."""
 
     map: tuple[str, ...] = ()
-    """Built-in maps or maze files; in a set of mazes, episode i takes maze i. The default is the
-    three complex mazes and random, or random alone on a table."""
+    """Built-in maps or map files; in a set, episode i takes maze or scenario i. The default is
+    the three complex mazes and random, or random alone on a table."""
     episodes: Count = 200
     """Episodes on each map."""
     via: Via = "process"

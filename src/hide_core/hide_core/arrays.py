@@ -1,5 +1,6 @@
 """Array types, and the plane geometry that every layer needs."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,3 +26,16 @@ def into_frame(vectors: Floats, axis: Floats) -> Floats:
 def out_of_frame(vectors: Floats, axis: Floats) -> Floats:
     """The inverse of `into_frame`."""
     return into_frame(vectors, axis * (1, -1))
+
+
+def turned(vectors: Floats, angle: float) -> Floats:
+    """(..., 2) vectors, turned anticlockwise."""
+    if not angle:
+        return vectors
+    x, y, cos, sin = vectors[..., 0], vectors[..., 1], math.cos(angle), math.sin(angle)
+    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
+
+
+def point_text(point: Point | Floats) -> str:
+    """For a message."""
+    return f"({round(float(point[0]), 2)}, {round(float(point[1]), 2)})"
