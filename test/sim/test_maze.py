@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from helpers import examples, seeds, shared_maze
 from hide_core.errors import HideError
 from hide_sim.layouts import LAYOUTS, random_maze
-from hide_sim.maze import MAX_SIDE, parse_mazes, read_mazes
+from hide_sim.maze import parse_mazes, read_mazes
 
 PLAIN = "####\n#.G#\n#S##\n"
 
@@ -51,8 +51,7 @@ def test_blank_lines_part_the_mazes_of_a_set():
         ("SG\n\n###\n##\n", "mine, line 4: this row has 2 blocks but the one on line 3 has 3"),
         ("S.S\n..G\n", "2 blocks marked S"),
         ("SGG\n", "2 blocks marked G"),
-        pytest.param("." * (MAX_SIDE + 1), "the limit is", id="too wide"),
-        pytest.param(".\n" * (MAX_SIDE + 1), "the limit is", id="too tall"),
+        pytest.param("." * 20_000 + "\n." * 9999, "20000 x 10000 blocks; the limit", id="huge"),
     ],
 )
 def test_a_malformed_maze_is_refused_with_its_line(text, cause):

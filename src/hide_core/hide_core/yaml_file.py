@@ -19,7 +19,9 @@ _NUMBER = re.compile(r"[+-]?(\d[\d_]{0,99}(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 _TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 
 
-def read_yaml(path: Path, kind: type[Value], base: Value | None = None) -> Value:
+def read_yaml(
+    path: Path, kind: type[Value], base: Value | None = None, ignore_unknown: bool = False
+) -> Value:
     """The dataclass that a file describes. What it leaves out comes from `base` or the defaults."""
     try:
         # The node tree keeps repeated keys, and leaves `5e-2` or `010` for the field's type.
@@ -29,8 +31,11 @@ def read_yaml(path: Path, kind: type[Value], base: Value | None = None) -> Value
         if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
             problem = f"line {error.problem_mark.line + 1}: {error.problem}"
         raise HideError(f"{path} is not valid YAML: {problem}") from None
+    info = inspect.type_info(kind)
+    if ignore_unknown and isinstance(root, yaml.MappingNode):
+        root.value = [pair for pair in root.value if _field_name(pair[0]) in _fields(info)]
     try:
-        values = _value(root, inspect.type_info(kind), "") if root else {}
+        values = _value(root, info, "") if root else {}
         return _convert(_merged(_builtins(base) or {}, values), kind)
     except HideError as error:
         raise HideError(f"{path}: {error}") from None
@@ -111,14 +116,22 @@ def _mapping(
         if isinstance(kind, inspect.DictType):
             item = kind.value_type
         else:
-            fields = {field.name: field.type for field in kind.fields}
-            if (key := key.lower().replace("-", "_")) not in fields:
+            fields = _fields(kind)
+            if (key := _field_name(key_node)) not in fields:
                 raise unknown("key", f"{prefix}{key_node.value}", [prefix + f for f in fields])
             item = fields[key]
         if key in values:
             raise HideError(f"'{prefix}{key}' is set again on line {_line(key_node)}")
         values[key] = _value(value, item, prefix + key)
     return values
+
+
+def _fields(kind: Any) -> dict[str, inspect.Type]:
+    return {field.name: field.type for field in kind.fields}
+
+
+def _field_name(key: yaml.Node) -> str:
+    return str(key.value).lower().replace("-", "_")
 
 
 def _line(node: yaml.Node) -> int:

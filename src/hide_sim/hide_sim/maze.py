@@ -7,10 +7,8 @@ import numpy as np
 
 from hide_core.arrays import Bools, Point
 from hide_core.errors import HideError
-from hide_core.files import read_text
-
-MAX_SIDE = 200
-"""Blocks along either side of a maze."""
+from hide_core.files import MAX_MAP_BYTES, read_text
+from hide_core.grid import check_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +21,7 @@ class Maze:
 
 
 def read_mazes(path: Path) -> list[Maze]:
-    return parse_mazes(read_text(path), str(path))
+    return parse_mazes(read_text(path, MAX_MAP_BYTES), str(path))
 
 
 def parse_mazes(text: str, source: str) -> list[Maze]:
@@ -44,11 +42,7 @@ def _parse_maze(lines: list[tuple[int, str]], source: str) -> Maze:
     first_number = lines[0][0]
     indent = min(len(line) - len(line.lstrip()) for _, line in lines)
     width = len(lines[0][1]) - indent
-    if max(width, len(lines)) > MAX_SIDE:
-        raise HideError(
-            f"{source}, line {first_number}: the maze is {width} x {len(lines)} blocks; "
-            f"the limit is {MAX_SIDE} x {MAX_SIDE}"
-        )
+    check_size(width, len(lines), f"{source}, line {first_number}: the maze", "blocks")
     for number, line in lines:
         if stray := line[indent:].lstrip("#.SGsg")[:1]:
             raise HideError(
@@ -60,15 +54,16 @@ def _parse_maze(lines: list[tuple[int, str]], source: str) -> Maze:
                 f"{source}, line {number}: this row has {len(line) - indent} blocks "
                 f"but the one on line {first_number} has {width}; make the rows equally long"
             )
-    blocks = np.array([list(line[indent:].upper()) for _, line in reversed(lines)])
+    blocks = b"".join(line[indent:].encode().upper() for _, line in reversed(lines))
 
     def centre_of(letter: str) -> Point | None:
-        found = np.argwhere(blocks == letter).tolist()
-        if len(found) > 1:
+        if (count := blocks.count(ord(letter))) > 1:
             raise HideError(
-                f"{source}, line {first_number}: the maze has {len(found)} blocks marked "
+                f"{source}, line {first_number}: the maze has {count} blocks marked "
                 f"{letter}; keep one, and part the mazes of a set with a blank line"
             )
-        return (found[0][1] + 0.5, found[0][0] + 0.5) if found else None
+        row, column = divmod(blocks.find(ord(letter)), width)
+        return (column + 0.5, row + 0.5) if count else None
 
-    return Maze(blocks == "#", centre_of("S"), centre_of("G"))
+    walls = np.frombuffer(blocks, np.uint8).reshape(-1, width) == ord("#")
+    return Maze(walls, centre_of("S"), centre_of("G"))
