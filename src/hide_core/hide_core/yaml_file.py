@@ -23,13 +23,17 @@ def read_yaml(
     path: Path, kind: type[Value], base: Value | None = None, ignore_unknown: bool = False
 ) -> Value:
     """The dataclass that a file describes. What it leaves out comes from `base` or the defaults."""
+    text = read_text(path)
     try:
         # The node tree keeps repeated keys, and leaves `5e-2` or `010` for the field's type.
-        root = yaml.compose(read_text(path), yaml.BaseLoader)
+        root = yaml.compose(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         problem = " ".join(str(error).split())
         if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
             problem = f"line {error.problem_mark.line + 1}: {error.problem}"
+        if "\N{NO-BREAK SPACE}" in text:  # from a web page; YAML takes it for a letter
+            line = text.partition("\N{NO-BREAK SPACE}")[0].count("\n") + 1
+            problem += f"; line {line} has a no-break space, so type a plain one"
         raise HideError(f"{path} is not valid YAML: {problem}") from None
     info = inspect.type_info(kind)
     if ignore_unknown and isinstance(root, yaml.MappingNode):
@@ -101,6 +105,8 @@ def _value(node: yaml.Node, kind: inspect.Type, name: str) -> Any:
     if _NUMBER.fullmatch(word):
         digits = word.replace("_", "")
         return int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+    if isinstance(kind, inspect.LiteralType) and word not in kind.values:
+        raise unknown(f"'{name}' value", node.value, map(str, kind.values))
     return _TRUTH.get(word, word) if isinstance(kind, inspect.BoolType) else word
 
 
@@ -131,7 +137,7 @@ def _fields(kind: Any) -> dict[str, inspect.Type]:
 
 
 def _field_name(key: yaml.Node) -> str:
-    return str(key.value).lower().replace("-", "_")
+    return str(key.value).strip().lower().replace("-", "_")
 
 
 def _line(node: yaml.Node) -> int:

@@ -1,8 +1,8 @@
 """The paper's mazes, and its generator of random ones."""
 
+import cv2
 import numpy as np
 
-from hide_core.search import shortest_paths
 from hide_sim.maze import Maze, parse_mazes
 
 _SIMPLE = parse_mazes("#####\n#S..#\n###.#\n#G..#\n#####", "simple")[0]
@@ -51,6 +51,6 @@ def random_maze(rng: np.random.Generator, table: bool = False) -> Maze:
         (row, column), (goal_row, goal_column) = rng.integers(1, side + 1, (2, 2)).tolist()
         if walls[goal_row, goal_column] or abs(row - goal_row) + abs(column - goal_column) < 2:
             continue
-        tree = shortest_paths(np.where(walls, np.inf, 1.0), (goal_row, goal_column))
-        if np.isfinite(tree.distance[row, column]):
+        _, rooms = cv2.connectedComponents((~walls).view(np.uint8), connectivity=4)
+        if rooms[row, column] == rooms[goal_row, goal_column]:
             return Maze(walls, (column + 0.5, row + 0.5), (goal_column + 0.5, goal_row + 0.5))

@@ -1,7 +1,7 @@
 """The pixels of a map's image."""
 
+import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
@@ -48,14 +48,13 @@ def _decode(image: ImageFile.ImageFile, path: Path) -> tuple[Ints, Bools | None]
 def _pgm_greys(header: ImageFile.ImageFile, path: Path) -> Ints:
     """Pillow takes a minute over a large PGM that is ASCII or has an unusual maximum."""
     codec, _, offset, arguments = header.tile[0]
-    white: Any = WHITE if header.mode == "L" else _DEEP_WHITE
+    white: int = WHITE if header.mode == "L" else _DEEP_WHITE
     if isinstance(arguments, tuple):
         white = arguments[-1]
     count = header.width * header.height
     if codec == "ppm_plain":
-        with path.open("rb") as file:
-            file.seek(offset)
-            samples = np.fromfile(file, np.uint16, count, sep=" ")
+        text = re.sub(rb"#[^\r\n]*", b"", path.read_bytes()[offset:]).strip()
+        samples = np.fromstring(text, np.uint16, sep=" ")[:count]
     else:
         samples = np.fromfile(path, "u1" if white <= WHITE else ">u2", count, offset=offset)
     if len(samples) < count:

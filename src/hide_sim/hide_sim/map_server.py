@@ -43,7 +43,7 @@ def read_map_server(path: Path) -> Grid:
     except HideError as error:
         raise HideError(f"{path}: {error}") from None
     values = _occupancy_by_grey(file)[greys[::-1]]
-    if see_through is not None:
+    if see_through is not None and file.mode != "raw":
         values[see_through[::-1]] = UNKNOWN
     x, y, yaw = file.origin
     return Grid.of_occupancy(values, file.resolution, (x, y), yaw)
@@ -57,7 +57,7 @@ def _occupancy_by_grey(file: MapFile) -> Ints:
     free, occupied = file.free_thresh, file.occupied_thresh
     values = np.full(len(grey), UNKNOWN, np.int8)
     if file.mode == "scale":
-        values[:] = np.rint(np.interp(chance, (free, occupied), (0, _OCCUPIED)))
-    values[chance <= free] = 0
+        values[:] = np.floor(np.interp(chance, (free, occupied), (0, _OCCUPIED)) + 0.5)
     values[chance >= occupied] = _OCCUPIED
+    values[chance <= free] = 0
     return values
