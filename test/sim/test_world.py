@@ -2,13 +2,11 @@ import mujoco
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import array_shapes, arrays
 
 from helpers import examples, seeds
+from hide_core.body import sense
 from hide_core.grid import Grid
 from hide_sim.robots import find_robot
-from hide_sim.scene import Scenes, wall_boxes
 from hide_sim.task import load_tasks
 from hide_sim.world import Worlds
 
@@ -16,16 +14,7 @@ OPEN = Grid(np.zeros((1, 1), dtype=bool), 100.0)
 
 
 def model_of(name, blocks=OPEN):
-    return Scenes(find_robot(name), [blocks]).model(blocks)
-
-
-@examples(100)
-@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=8), fill=st.nothing()))
-def test_wall_boxes_cover_each_wall_once_and_nothing_else(walls):
-    grid, covered = Grid(walls, 4.0, (-8.0, 2.0)), np.zeros(walls.shape, dtype=int)
-    for (left, bottom), (right, top) in grid.to_cells(wall_boxes(grid).reshape(-1, 2, 2)):
-        covered[int(bottom) : int(top), int(left) : int(right)] += 1
-    assert np.array_equal(covered, walls)
+    return Worlds(find_robot(name), [blocks], 1).models[0]
 
 
 def test_a_block_is_four_metres_wide_and_two_high():
@@ -94,3 +83,30 @@ def test_the_ball_never_ends_a_tick_in_a_wall_or_beyond_the_maze(seed):
         for task, xy in zip(tasks, worlds.body().xy, strict=True):
             assert not task.blocks.blocked[task.blocks.cell_of(xy)]
     assert touched
+
+
+@pytest.mark.parametrize("name", ["ant", "rover"])
+@pytest.mark.parametrize("yaw", [0.0, 2.5, -1.0])
+def test_a_reset_can_set_the_heading(name, yaw):
+    worlds = Worlds(find_robot(name), [OPEN], 1)
+    worlds.reset(0, OPEN, (6.0, 7.0), np.random.default_rng(0), yaw)
+    heading = sense(worlds.robot.info, worlds.body()).heading[0]
+    assert heading == pytest.approx([np.cos(yaw), np.sin(yaw)])
+
+
+def test_a_body_that_cannot_turn_ignores_the_heading():
+    worlds = Worlds(find_robot("ball"), [OPEN], 2)
+    for world, yaw in enumerate((None, 2.0)):
+        worlds.reset(world, OPEN, (6.0, 7.0), np.random.default_rng(0), yaw)
+    assert np.array_equal(*worlds.body().orientation)
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_off"),
+    [((0.1, 0.1), False), ((8.4, 2.4), False), ((8.6, 1), True), ((4, -0.6), True), ((1, 3), True)],
+)
+def test_the_edge_of_a_table_is_where_its_map_lies(cells, is_off):
+    table = Grid(np.zeros((2, 8), dtype=bool), 0.05, (3.0, -2.0), 2.0)
+    worlds = Worlds(find_robot("puck"), [OPEN, table], 1)
+    worlds.reset(0, table, tuple(table.to_metres(np.array(cells))), np.random.default_rng(0))
+    assert worlds.have_fallen(worlds.body()).tolist() == [is_off]

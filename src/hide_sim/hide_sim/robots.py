@@ -9,7 +9,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from hide_core.arrays import Bools, Floats
+from hide_core.arrays import Bools
 from hide_core.body import BodyState
 from hide_core.errors import HideError, unknown
 from hide_core.robot import TIP_JOINTS, RobotInfo, SensedJoint, Symmetry, Wheels
@@ -53,13 +53,12 @@ class Robot:
             return ("random",)
         return ("complex-forward", "complex-backward", "complex-flipped", "random")
 
-    def has_fallen(self, body: BodyState, map_sizes: Floats) -> Bools:
+    def has_fallen(self, body: BodyState) -> Bools:
+        """Whether it leans or lies too far; `Worlds` knows whether it is off the map."""
         fall = self.file.fall
         fallen = body.uprightness < round(math.cos(math.radians(fall.tilt)), 12)
         if fall.height is not None:
             fallen |= body.position[:, 2] < fall.height
-        if fall.off_map is not None:
-            fallen |= np.maximum(-body.xy, body.xy - map_sizes).max(axis=1) > fall.off_map
         return fallen
 
 
@@ -162,6 +161,7 @@ def _describe(file: RobotFile, model: mujoco.MjModel) -> RobotInfo:
         symmetries=tuple(_symmetry(entry, changing) for entry in file.symmetries),
         wheels=wheels,
         pushes=file.pusher is not None,
+        margin=min(file.margin, file.cell),
     )
 
 
