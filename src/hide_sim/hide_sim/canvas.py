@@ -1,49 +1,52 @@
 """Drawing a map from above, with no GL."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hide_core.arrays import Floats, Ints
+from hide_core.arrays import Bools, Floats, Ints
 from hide_core.grid import Grid
 
 Colour = Sequence[float]
 """Red, green and blue, from 0 to 1."""
 
-_WALL, _GROUND = (52, 58, 70), (250, 250, 247)
+_WALL, _UNKNOWN, _GROUND = (52, 58, 70), (190, 193, 198), (250, 250, 247)
 _FRACTION_BITS = 4
 _CAPTION_HEIGHT = 28
 _FONT = cv2.FONT_HERSHEY_SIMPLEX, 0.45
 # Pale, so that lines show on it: violet far from the goal, yellow near it.
 _VIRIDIS = cv2.applyColorMap(np.linspace(0, 255, 101).astype(np.uint8), cv2.COLORMAP_VIRIDIS)
 _SHADES = (0.55 * _VIRIDIS.reshape(-1, 3)[:, ::-1] + 0.45 * np.array(_GROUND)).astype(np.uint8)
+_PALETTE = np.array([_GROUND, *_SHADES[1:], _UNKNOWN, _WALL], np.uint8)
+_UNKNOWN_SHADE, _WALL_SHADE = 101, 102
 
 
 class Canvas:
     """An RGB picture of a map, with a caption strip below it. Everything is given in metres."""
 
     def __init__(self, walls: Grid, longest_side: int = 576) -> None:
-        self._walls = walls
-        self._scale = longest_side / max(walls.size)
-        self.pixel = 1 / self._scale
+        corner, far_corner = walls.bounds
+        size = (far_corner - corner).tolist()
+        self._scale = longest_side / max(size)
+        self.pixel: float = 1 / self._scale
         """The side of a pixel."""
-        width, self._height = (2 * max(round(s * self._scale / 2), 1) for s in walls.size)
+        width, self._height = (2 * math.ceil(side * self._scale / 2 - 1e-9) for side in size)
         self._width = max(width, longest_side)  # a narrow map is centred, so that the caption fits
-        self._margin = (self._width - width) // 2
-        self._corner = walls.origin[0] - self._margin * self.pixel, walls.origin[1]
+        self._corner = corner - ((self._width - width) // 2 * self.pixel, 0)
         self._backdrop = np.full((self._height + _CAPTION_HEIGHT, self._width, 3), 255, np.uint8)
-        self.shade(walls, np.zeros(walls.blocked.shape, dtype=int))
+        is_closed = self._sampled(walls, walls.blocked, outside=True)
+        is_wall = self._sampled(walls, *self._thickened(walls))
+        self._is_open = ~(is_closed | is_wall)
+        self._bare = np.where(is_wall, _WALL_SHADE, is_closed * _UNKNOWN_SHADE)
+        self._paint(self._bare)
 
     def shade(self, cells: Grid, values: Ints) -> None:
         """Colour the ground of the backdrop by `values` from 1 to 100; 0 leaves it bare."""
-        shades = self._sampled(cells, values).clip(0, 100)
-        ground = np.where(shades[..., None] > 0, _SHADES[shades], _GROUND)
-        walls = self._sampled(self._walls, self._walls.blocked.astype(int))
-        walls[:, : self._margin] = walls[:, self._width - self._margin :] = 1
-        self._backdrop[: self._height] = np.where(walls[..., None], _WALL, ground)
-        self.wipe()
+        self._paint(np.where(self._is_open, self._sampled(cells, values).clip(0, 100), self._bare))
 
     def wipe(self) -> None:
         """Go back to the backdrop."""
@@ -81,13 +84,32 @@ class Canvas:
         pixels = (points - self._corner) * (self._scale, -self._scale) + (0, self._height)
         return np.rint((pixels - 0.5) * 2**_FRACTION_BITS).astype(np.int32)
 
-    def _sampled(self, grid: Grid, values: Ints) -> Ints:
-        """The value under each pixel."""
-        x = self._corner[0] + (np.arange(self._width) + 0.5) / self._scale
-        y = self._corner[1] + (np.arange(self._height)[::-1] + 0.5) / self._scale
-        rows = ((y - grid.origin[1]) // grid.resolution).astype(int)
-        columns = ((x - grid.origin[0]) // grid.resolution).astype(int)
-        return values.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    def _paint(self, shades: Ints) -> None:
+        self._backdrop[: self._height] = _PALETTE.take(shades, axis=0)
+        self.wipe()
+
+    def _sampled(
+        self, grid: Grid, values: NDArray[Any], span: int = 1, outside: bool = False
+    ) -> NDArray[Any]:
+        """The value under each pixel. Each of `values` spans that many of the grid's cells."""
+        pixels = np.array([(0.5, 0.5), (1.5, 0.5), (0.5, 1.5)])
+        first, right, above = grid.to_cells(self._corner + pixels * self.pixel)
+        across, up = np.arange(self._width), np.arange(self._height)[::-1, None]
+        is_inside, indices = np.True_, []
+        for axis, cells, count in zip((1, 0), grid.blocked.shape, values.shape, strict=True):
+            place = first[axis] + (right - first)[axis] * across + (above - first)[axis] * up
+            is_inside = is_inside & (place >= 0) & (place < cells)
+            indices.append((place / span).astype(int).clip(0, count - 1))
+        return np.where(is_inside, values[tuple(indices)], outside)
+
+    def _thickened(self, grid: Grid) -> tuple[Bools, int]:
+        """The walls in squares too large to fall between pixels, and the span of a square."""
+        slant = abs(math.cos(grid.yaw)) + abs(math.sin(grid.yaw))
+        span, walls = math.ceil(self.pixel * slant / grid.resolution), grid.walls
+        for axis in (1, 0):
+            starts = span * np.arange(max(walls.shape[axis] // span, 1))
+            walls = np.logical_or.reduceat(walls, starts, axis)
+        return walls, span
 
 
 def _text_width(text: str) -> int:
