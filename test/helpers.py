@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import hypothesis
 import hypothesis.strategies
 import numpy as np
@@ -111,6 +112,24 @@ def short_maze(directory):
     """A file whose route bends round one block."""
     (directory / "short.txt").write_text("....\n.S..\n.#G.\n....\n")
     return str(directory / "short.txt")
+
+
+def map_file(directory, values, resolution=0.05, origin=(0, 0, 0)):
+    """Write an OccupancyGrid's values as a map_server map, and return the YAML file's path."""
+    greys = np.select([values < 0, values > 0], [205, 0], 254).astype(np.uint8)
+    cv2.imwrite(str(directory / "floor.pgm"), greys[::-1])
+    (directory / "floor.yaml").write_text(
+        f"image: floor.pgm\nresolution: {resolution}\norigin: {list(origin)}\n"
+        "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+    )
+    return str(directory / "floor.yaml")
+
+
+def flat(door=12):
+    """Values for two rooms of 2.5 x 4 m at 5 cm, joined by a door near the top of a thin wall."""
+    values = np.pad(np.zeros((80, 100), dtype=np.int8), 1, constant_values=100)
+    values[:, 50], values[60 : 60 + door, 50] = 100, 0
+    return values
 
 
 class Result(NamedTuple):

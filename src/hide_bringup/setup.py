@@ -13,8 +13,12 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", sorted(glob("launch/*.launch.py"))),
     ],
-    package_data={NAME: ["policies/*/*", "rviz/*.rviz"]},
+    package_data={NAME: ["policies/*/*", "rviz/*.rviz", "params.yaml"]},
     entry_points={
-        "console_scripts": ["recorder = hide_bringup.recorder:main", "hide = hide_bringup.cli:main"]
+        "console_scripts": [
+            "bridge = hide_bringup.bridge:main",
+            "recorder = hide_bringup.recorder:main",
+            "hide = hide_bringup.cli:main",
+        ]
     },
 )

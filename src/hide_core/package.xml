@@ -14,11 +14,13 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>python3-numba</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
 

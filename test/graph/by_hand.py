@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -14,21 +13,26 @@ from hide_bringup.runner import node_environment
 
 
 class Graph:
-    def __init__(self, specs: Sequence[NodeSpec], directory: Path, resources: ExitStack) -> None:
+    def __init__(
+        self,
+        specs: Sequence[NodeSpec],
+        directory: Path,
+        resources: ExitStack,
+        domain: int,
+        namespace: str,
+    ) -> None:
+        self.domain, self._namespace = domain, namespace
+        self._more_words = ["--remap", f"__ns:={namespace}"] if namespace else []
         self._specs = {spec.name: spec for spec in specs}
         self._directory, self._resources = directory, resources
-        domain = resources.enter_context(claimed_domain())
         self._environment = node_environment(os.environ, domain) | {"ROS_LOG_DIR": str(directory)}
-        self.probe: Probe = resources.enter_context(probing(domain))
+        self.probe: Probe = resources.enter_context(probing(domain, namespace))
         self.nodes: dict[str, Program] = {}
 
     def start(self, *names: str) -> None:
         """Start these nodes, and wait until each is heard from."""
         for name in names:
-            spec = self._specs[name]
-            command = [sys.executable, "-P", "-m", spec.module, "--ros-args", "--params-file"]
-            command.append(str(spec.write_parameters(self._directory)))
-            self.run(name, command)
+            self.run(name, [*self._specs[name].command(self._directory), *self._more_words])
         self.probe.wait_until(lambda: all(map(self._is_up, names)))
 
     def run(self, name: str, command: Sequence[object]) -> None:
@@ -42,6 +46,10 @@ class Graph:
             self.nodes[name].process.send_signal(signal.SIGINT)
             assert self.nodes[name].finish() == 0, self.nodes[name].output
 
+    def kill(self, name: str) -> None:
+        self.nodes[name].process.kill()
+        self.nodes[name].finish()
+
     def replace(self, specs: Sequence[NodeSpec]) -> None:
         """Start other nodes in the place of stopped ones."""
         self._specs |= {spec.name: spec for spec in specs}
@@ -49,10 +57,13 @@ class Graph:
 
     def _is_up(self, name: str) -> bool:
         assert self.nodes[name].process.poll() is None, self.nodes[name].output
-        return bool(self.probe.status(f"/{name}"))
+        return bool(self.probe.status(f"{self._namespace}/{name}"))
 
 
 @contextmanager
-def graph_of(specs: Sequence[NodeSpec], directory: Path) -> Iterator[Graph]:
+def graph_of(
+    specs: Sequence[NodeSpec], directory: Path, namespace: str = "", domain: int | None = None
+) -> Iterator[Graph]:
     with ExitStack() as resources:
-        yield Graph(specs, directory, resources)
+        domain = resources.enter_context(claimed_domain()) if domain is None else domain
+        yield Graph(specs, directory, resources, domain, namespace)

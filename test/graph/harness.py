@@ -1,5 +1,6 @@
 """Real processes, and a real node that listens to them."""
 
+import itertools
 import re
 import subprocess
 import sys
@@ -11,11 +12,13 @@ from typing import Any, TypeVar
 
 import psutil
 import rclpy
+from geometry_msgs.msg import PoseStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
 from hide_core.ros import topics
-from hide_core.ros.messages import EpisodeState, from_json
+from hide_core.ros.messages import EpisodeState, GoalResult, from_json, header, pose_message
 
 PATIENCE = 240.0
 """Seconds after which a wait counts as a hang. No test depends on being quicker."""
@@ -111,7 +114,10 @@ class Probe:
         self._executor = executor
         self._episodes = self.hear(topics.EPISODE)
         self._diagnostics = self.hear(topics.DIAGNOSTICS)
+        self._results = self.hear(topics.GOAL_RESULT)
         self._ticks: dict[int, EpisodeState] = {}
+        self._publishers: dict[str, Any] = {}
+        self._goal_stamps = itertools.count(1)
 
     def hear(self, topic: topics.Topic) -> list[Any]:
         heard: list[Any] = []
@@ -121,6 +127,38 @@ class Probe:
 
     def wait_until(self, condition: Callable[[], Value | None]) -> Value:
         return wait_for(condition, self._executor.spin_once)
+
+    def publish(self, topic: topics.Topic, message: Any) -> None:
+        if topic.name not in self._publishers:
+            self._publishers[topic.name] = self.node.create_publisher(
+                topic.type, topic.name, topic.qos
+            )
+        self.wait_until(self._publishers[topic.name].get_subscription_count)
+        self._publishers[topic.name].publish(message)
+
+    def send_goal(self, point: Sequence[float], frame: str = "map") -> int:
+        """Returns the stamp by which its result is known."""
+        stamp = next(self._goal_stamps)
+        self.publish(
+            topics.GOAL_POSE, PoseStamped(header=header(stamp, frame), pose=pose_message(point))
+        )
+        return stamp
+
+    def results(self, stamp: int) -> list[GoalResult]:
+        results = (from_json(message, GoalResult) for message in self._results)
+        return [result for result in results if result.goal_stamp == stamp]
+
+    def result(self, stamp: int) -> GoalResult:
+        (result,) = self.wait_until(lambda: self.results(stamp))
+        return result
+
+    def call(self, service: str, kind: Any = Trigger, **fields: object) -> Any:
+        client = self.node.create_client(kind, service)
+        self.wait_until(client.service_is_ready)
+        response = client.call_async(kind.Request(**fields))
+        self.wait_until(response.done)
+        self.node.destroy_client(client)
+        return response.result()
 
     @property
     def ticks(self) -> list[EpisodeState]:

@@ -157,7 +157,7 @@ def test_every_node_reports_its_rate_device_and_state(graph):
     for name in ("sim", *LAYERS):
         status = graph.probe.status(f"/{name}")
         assert float(status["rate"]) >= 0 and status["device"] == "cpu" and status["state"]
-    assert graph.probe.status("/sim")["last_ending"] in ("reached", "interrupted")
+    assert graph.probe.status("/sim")["last_ending"] != "none"
 
 
 def test_a_goal_after_the_end_starts_from_where_the_robot_is(graph, send_goal):
@@ -170,26 +170,29 @@ def test_a_goal_after_the_end_starts_from_where_the_robot_is(graph, send_goal):
     assert position_at(graph, ending.stamp) == pytest.approx((14, 6), abs=1)
 
 
-def test_a_goal_in_mid_episode_takes_over_and_bad_goals_are_refused(graph, send_goal):
-    sim, control = graph.nodes["sim"], graph.nodes["control"].process
-    episode = graph.probe.ticks[-1].episode + 1
-    control.suspend()  # holds the episode at its first tick
+def test_a_goal_in_mid_episode_takes_over_and_unusable_ones_do_not(graph):
+    probe, control = graph.probe, graph.nodes["control"].process
+    episode = probe.ticks[-1].episode + 1
+    control.suspend()  # holds each episode at its first tick
     try:
-        send_goal(START)
-        graph.probe.wait_until(lambda: graph.probe.ticks[-1].episode == episode)
-        send_goal((14.0, 11.0))
-        send_goal(IN_A_WALL)
-        send_goal((math.nan, 6.0))
-        send_goal(GOAL, frame="odom")
-        sim.wait_until(lambda: "send goals in 'map'" in sim.output)
+        first = probe.send_goal(START)
+        probe.wait_until(lambda: probe.ticks[-1].episode == episode)
+        second = probe.send_goal((14.0, 11.0))
+        assert probe.result(probe.send_goal((math.nan, 6.0))).outcome == "outside_map"
+        in_odom = probe.result(probe.send_goal(GOAL, frame="odom"))
     finally:
         control.resume()
-    assert "goal (6.0, 10.0) is inside a wall" in sim.output
-    assert "goal (nan, 6.0) is outside" in sim.output
-    assert graph.probe.ending(episode).outcome == "interrupted"
-    ending = graph.probe.ending(episode + 1)
-    assert (ending.outcome, ending.goal) == ("reached", (14, 11))
-    assert position_at(graph, ending.stamp) == pytest.approx((14, 11), abs=1)
+    assert (in_odom.outcome, in_odom.reason) == ("refused", "its frame is 'odom', not 'map'")
+    assert probe.result(first).outcome == probe.ending(episode).outcome == "interrupted"
+    assert (probe.result(second).outcome, probe.result(second).goal) == ("reached", (14, 11))
+    assert position_at(graph, probe.ending(episode + 1).stamp) == pytest.approx((14, 11), abs=1)
+
+
+@pytest.mark.parametrize(("goal", "outcome"), [(IN_A_WALL, "occupied"), ((99, 6), "outside_map")])
+def test_a_goal_that_the_map_rules_out_ends_by_name(graph, goal, outcome):
+    episode = graph.probe.ticks[-1].episode + 1
+    result = graph.probe.result(graph.probe.send_goal(goal))
+    assert result.outcome == graph.probe.ending(episode).outcome == outcome and result.reason
 
 
 def test_the_clock_never_runs_backwards(graph, send_goal):

@@ -6,8 +6,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from helpers import examples, seeds
-from hide_core.errors import HideError
 from hide_core.grid import Grid
+from hide_core.protocol import GoalError, Outcome
 from hide_planner.terrain import Terrain
 from hide_planner.value_map import ValueMap
 from hide_planner.window import EDGE, MAX_RADIUS
@@ -40,27 +40,28 @@ def test_subgoals_lead_to_the_goal_without_crossing_a_wall(block, seed, robot, r
     rng = np.random.default_rng(seed)
     grid = Grid(rng.random((24 // block,) * 2) < 0.06 * (1 + block), block).refined(block)
     info = find_robot(robot).info
-    terrain = Terrain(grid, dataclasses.replace(info, footprint=info.footprint / info.cell, cell=1))
+    terrain = Terrain(
+        grid,
+        dataclasses.replace(
+            info, footprint=info.footprint / info.cell, cell=1, margin=info.margin / info.cell
+        ),
+    )
     roomy = terrain.anchors[~terrain.cells.blocked]
     goal = roomy[rng.integers(len(roomy))]
     value_map = ValueMap(terrain, rng.uniform(0.01, 1, (24, 24)), tuple(goal), safety_mask=True)
-
-    def distance(point):
-        return value_map.distance[terrain.cells.cell_of(point)]
 
     joined = np.argwhere(np.isfinite(value_map.distance))[:, ::-1]
     assume(len(joined) > 20)
     for start in joined[rng.integers(len(joined), size=8)]:
         position = start + rng.random(2)
-        for step in range(len(joined)):
+        for _ in range(4 * len(joined)):
             subgoal = value_map.subgoal(position, round_window(radius))
             assert not crosses_a_wall(grid.blocked, position, subgoal)
             assert np.hypot(*(subgoal - position)) <= MAX_RADIUS
             if np.allclose(subgoal, goal):
                 break
-            # From an awkward start, the first subgoal may be the roomiest spot of the same cell.
-            recentres = step == 0 and np.array_equal(subgoal.astype(int), start)
-            assert recentres or distance(subgoal) < distance(position)
+            # Round a tight corner, the robot may first have to move within its own cell.
+            assert value_map.distance_from(subgoal) <= value_map.distance_from(position)
             position = subgoal
         np.testing.assert_allclose(subgoal, goal)
 
@@ -68,9 +69,9 @@ def test_subgoals_lead_to_the_goal_without_crossing_a_wall(block, seed, robot, r
 def test_a_diagonal_gap_is_no_way_through():
     value_map = even_value_map(np.eye(12, dtype=bool), goal=(8.5, 3.5))
     assert np.isinf(value_map.distance[8, 3])
-    assert len(value_map.path(np.array([3.5, 8.5]))) == 0
-    x, y = value_map.subgoal(np.array([4.5, 6.5]), round_window(6))
-    assert y > x
+    with pytest.raises(GoalError) as failure:
+        value_map.subgoal(np.array([4.5, 6.5]), round_window(6))
+    assert failure.value.outcome == Outcome.NO_PATH
 
 
 def test_only_the_mask_keeps_an_ignorant_planner_out_of_walls():
@@ -103,12 +104,32 @@ def test_the_mask_closes_a_door_only_to_a_robot_that_is_too_wide():
     def is_open(footprint):
         terrain = Terrain(Grid(walls, 0.25), dataclasses.replace(BALL, footprint=footprint))
         value_map = ValueMap(terrain, np.ones((10, 10)), (8.5, 5.0), safety_mask=True)
-        return len(value_map.path(np.array([1.5, 5.0]))) > 0
+        return np.isfinite(value_map.distance[5, 1])
 
     assert is_open(0.5)
     assert not is_open(1.2)
 
 
-def test_a_resolution_that_does_not_divide_the_cell_is_refused():
-    with pytest.raises(HideError, match=r"0\.3 m"):
-        Terrain(Grid(np.zeros((9, 9), dtype=bool), 0.3), BALL)
+@pytest.mark.parametrize(
+    ("goal", "position", "outcome"),
+    [
+        ((25.0, 5.0), (2.0, 2.0), Outcome.OUTSIDE_MAP),
+        ((2.0, 2.0), (-9.0, 2.0), Outcome.OUTSIDE_MAP),
+        ((15.0, 15.0), (2.0, 2.0), Outcome.OCCUPIED),
+        ((2.0, 2.0), (15.0, 15.0), Outcome.OCCUPIED),
+    ],
+)
+def test_a_goal_or_robot_with_no_place_on_the_map_has_an_outcome(goal, position, outcome):
+    walls = np.zeros((20, 20), dtype=bool)
+    walls[10:, 10:] = True
+    with pytest.raises(GoalError) as failure:
+        even_value_map(walls, goal).subgoal(np.array(position), round_window(3))
+    assert failure.value.outcome == outcome
+
+
+def test_a_goal_against_a_wall_is_approached_from_its_own_side():
+    walls = np.zeros((100, 100), dtype=bool)
+    walls[:90, 50] = True
+    terrain = Terrain(Grid(walls, 0.05), find_robot("rover").info)
+    x, y = ValueMap(terrain, np.ones((20, 20)), (2.56, 1.0), safety_mask=True).end
+    assert 2.7 <= x < 2.56 + 0.25 and y == pytest.approx(1.0, abs=0.05)

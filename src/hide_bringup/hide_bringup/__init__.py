@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hide_bringup.api import Navigator, Simulation, evaluate, train
+    from hide_bringup.api import Navigator, Simulation, evaluate, plan, train
 
-__all__ = ["Navigator", "Simulation", "evaluate", "train"]
+__all__ = ["Navigator", "Simulation", "evaluate", "plan", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from hide_bringup import jobs
-from hide_bringup.options import EpisodeOptions, EvalOptions, PolicyOptions
+from hide_bringup.options import EpisodeOptions, EvalOptions, PlanOptions, PolicyOptions
+from hide_bringup.planning import Plan, find_plan
 from hide_bringup.policies import find_policies
 from hide_bringup.runs import training_options
 from hide_core.arrays import Floats, Point
@@ -19,6 +20,7 @@ from hide_core.record import Summary
 from hide_core.yaml_file import checked
 from hide_sim.arena import Arena, Schedule
 from hide_sim.gym_env import command_row
+from hide_sim.places import Places
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 from hide_train.hierarchy import Hierarchy
@@ -41,20 +43,25 @@ class Navigator:
     def set_goal(self, grid: Grid, goal: Point) -> None:
         """Head for `goal`, in metres on `grid`, from the next step on."""
         goal = float(goal[0]), float(goal[1])
-        if not grid.contains(goal):
-            raise HideError(f"goal {goal} is outside the map")
-        if grid.blocked[grid.cell_of(goal)]:
-            raise HideError(f"goal {goal} is inside a wall; choose a free point")
+        Places(grid, self.robot).check("goal", goal, 0.0, "the map")
         self.hierarchy.planner.aim(0, grid, goal)
         self._ticks = 0
 
     def step(self, body: BodyState) -> Floats:
-        """One command from -1 to 1 for each of `robot.actuators`. Call it once per tick."""
+        """One command from -1 to 1 for each of `robot.actuators`. Call it once per tick.
+
+        Raises `GoalError` if there is no path, or once a stuck robot has been given up.
+        """
         if self._ticks is None:
             raise HideError("there is no goal yet; call set_goal first")
+        if not all(np.isfinite(values).all() for values in vars(body).values()):
+            raise HideError("the robot's state holds a value that is not finite")
         snapshot = Snapshot(body, np.array([self._ticks]), np.array([Outcome.RUNNING]))
         self._ticks += 1
-        return self.hierarchy.step(snapshot)[0]
+        commands = self.hierarchy.step(snapshot)[0]
+        if failure := self.hierarchy.planner.failures.get(0):
+            raise failure
+        return commands
 
 
 class Simulation:
@@ -86,7 +93,7 @@ class Simulation:
     @property
     def outcome(self) -> str:
         """running, reached, missed (the step limit) or fallen."""
-        return Outcome(self._arena.snapshot.outcome[0]).name.lower()
+        return Outcome(self._arena.snapshot.outcome[0]).word
 
     def step(self, commands: Floats) -> None:
         if self.outcome != "running":
@@ -99,6 +106,11 @@ def evaluate(robot: str = "ant", map: str | Path | None = None, **options: Any) 
     maps = (str(map or find_robot(robot).maps[0]),)
     (records,) = jobs.evaluate_maps(_filled(EvalOptions(robot=robot, map=maps), options))
     return Summary.of(records)
+
+
+def plan(robot: str = "ant", map: str | Path | None = None, **options: Any) -> Plan:
+    """Run `hide plan`."""
+    return find_plan(_filled(PlanOptions(robot=robot, map=str(map) if map else None), options))
 
 
 def train(out: str | Path, *, quiet: bool = False, **options: Any) -> Path:

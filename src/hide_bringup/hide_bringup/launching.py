@@ -24,22 +24,20 @@ from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
 from hide_bringup.flags import parse, parse_training
-from hide_bringup.graph import LOCAL_ONLY, NODES, NodeSpec, run_graph, training_graph
-from hide_bringup.options import RunOptions, TrainOptions
+from hide_bringup.graph import LOCAL_ONLY, NODES, NodeSpec, base_graph, run_graph, training_graph
+from hide_bringup.launch_options import BaseOptions, LaunchOptions
+from hide_bringup.options import TrainOptions
+from hide_bringup.parameter_file import with_parameter_file
 from hide_bringup.runs import open_run
 from hide_core.errors import HideError, RunError
+from hide_core.protocol import LAYERS
 
 RVIZ_CONFIG = Path(__file__).parent / "rviz" / "hide.rviz"
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
-_LISTS = ("start", "goal", "freeze")
+_LISTS = ("start", "goal", "obstacles", "freeze")
+_RESPAWN_DELAY = 1.0
 _SAVING_TIME = "60"  # seconds that a node gets to write its files before launch kills it
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class LaunchOptions(RunOptions):
-    own_control: bool = False
-    """Leave the control node out, for one of your own that follows interface/subgoal."""
 
 
 def maze_description(robot: str | None = None, nodes: Sequence[str] = NODES) -> LaunchDescription:
@@ -58,8 +56,15 @@ def maze_description(robot: str | None = None, nodes: Sequence[str] = NODES) -> 
         hidden |= {"planner", "interface", "safety_mask"}
     if "sim" not in nodes:
         hidden |= {"control", "seed", "start", "goal", "max_steps", "map", "speed", "video"}
-        hidden |= {"viewer", "cmd_vel", "max_speed", "max_turn"}
+        hidden |= {"obstacles", "viewer", "cmd_vel", "max_speed", "max_turn"}
     return _description(defaults, graph, use_rviz="planner" in nodes, hidden=hidden)
+
+
+def base_description() -> LaunchDescription:
+    """The layers and the bridge, on someone's own map, odometry and `cmd_vel`."""
+    return _description(
+        BaseOptions(), lambda flags: base_graph(parse(BaseOptions(), "run", flags)), True, ()
+    )
 
 
 def training_description() -> LaunchDescription:
@@ -83,6 +88,8 @@ def _description(
         declare("use_rviz", default_value=str(use_rviz).lower(), description="Start rviz"),
         declare("rviz_config_file", description="An rviz config, in place of HiDe's"),
         declare("namespace", description="Namespace of the nodes and their topics"),
+        declare("params_file", description="A ROS parameter file; given arguments override it"),
+        declare("use_respawn", default_value="false", description="Restart a node that ends"),
         declare("network", default_value="false", description="Let DDS reach other machines"),
         declare("log_level", default_value="info", description="The nodes' log level"),
     ]
@@ -91,8 +98,16 @@ def _description(
         given = context.launch_configurations
         try:
             flags = [word for name in names for word in _flag(defaults, name, given[name])]
-            wants_rviz, network = (_truth(name, given[name]) for name in ("use_rviz", "network"))
-            return _actions(nodes(flags), given, wants_rviz, network)
+            switches = [
+                _truth(name, given[name]) for name in ("use_rviz", "network", "use_respawn")
+            ]
+            graph = nodes(flags)
+            if file := given["params_file"]:
+                kept = {"policy" if name in LAYERS else name for name in names if given[name]}
+                graph = with_parameter_file(
+                    graph, Path(file).expanduser(), given["namespace"], kept
+                )
+            return _actions(graph, given, *switches)
         except HideError as error:
             print(f"hide: {error}", file=sys.stderr)
             raise SystemExit(error.exit_code) from None
@@ -100,7 +115,9 @@ def _description(
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: bool) -> list[Any]:
+def _actions(
+    nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: bool, respawn: bool
+) -> list[Any]:
     scratch = tempfile.TemporaryDirectory(prefix="hide-")
     node = functools.partial(
         Node,
@@ -115,7 +132,10 @@ def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: 
             executable=spec.name,
             parameters=[spec.write_parameters(Path(scratch.name))],
             sigterm_timeout=_SAVING_TIME,
-            on_exit=functools.partial(_on_exit, spec),
+            remappings=list(spec.remappings.items()),
+            respawn=respawn and "run" not in spec.parameters,
+            respawn_delay=_RESPAWN_DELAY,
+            on_exit=functools.partial(_on_exit, spec, respawn),
         )
         for spec in nodes
     ]
@@ -128,16 +148,24 @@ def _actions(nodes: list[NodeSpec], given: dict[str, str], rviz: bool, network: 
                 package="rviz2",
                 executable="rviz2",
                 arguments=["-d", config],
-                parameters=[{"use_sim_time": True}],
-                remappings=[("/clock", "clock"), ("/tf", "tf")],
+                parameters=[{"use_sim_time": nodes[0].parameters.get("use_sim_time", True)}],
+                remappings=[
+                    ("/tf", "tf"),
+                    ("/tf_static", "tf_static"),
+                    *_rviz_remappings(nodes[0]),
+                ],
             )
         )
     return [*actions, RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: scratch.cleanup()))]
 
 
-def _on_exit(node: NodeSpec, event: Any, context: LaunchContext) -> Any:
+def _rviz_remappings(world: NodeSpec) -> list[tuple[str, str]]:
+    return [("map", world.remappings["map"])] if world.name == "bridge" else [("/clock", "clock")]
+
+
+def _on_exit(node: NodeSpec, respawn: bool, event: Any, context: LaunchContext) -> Any:
     """A crash ends the launch. Nodes that were told to stop leave the rest up, for a swap."""
-    if context.is_shutdown:
+    if context.is_shutdown or (respawn and "run" not in node.parameters):
         return None
     if event.returncode:  # only an exception makes `ros2 launch` exit non-zero
         raise RunError(f"the {node.name} node died with exit code {event.returncode}")

@@ -29,7 +29,7 @@ _LEAST_DISC = 4  # pixels across, so that the robot shows on a large map
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _OUTLINED = ("planner_subgoal", "interface_subgoal", "robot")
 _FROM_LAYERS = {"value_map", "plan", "window", "interface_subgoal"}
-_BACK_TO_FRONT = ("goal", "trail", "window", "arm", *_OUTLINED)
+_BACK_TO_FRONT = ("goal", "obstacle", "trail", "window", "arm", *_OUTLINED)
 _LEGEND = [
     ("goal", COLOURS["goal"]),
     ("plan", _PLAN_COLOUR),

@@ -76,12 +76,9 @@ def run_nodes(
 
 
 def _start(node: NodeSpec, scratch: Path, environment: dict[str, str]) -> Process:
-    # -P keeps a stray hide_* folder in the working directory from standing in for the package.
-    command = [sys.executable, "-P", "-m", node.module]
-    command += ["--ros-args", "--params-file", str(node.write_parameters(scratch))]
     prctl = ctypes.CDLL(None).prctl
     return subprocess.Popen(
-        command,
+        node.command(scratch),
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=2,  # standard output is for results

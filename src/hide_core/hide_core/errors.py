@@ -10,12 +10,6 @@ class HideError(Exception):
     exit_code = 2
 
 
-class NoPathError(HideError):
-    """No route joins the start to the goal."""
-
-    exit_code = 1
-
-
 class RunError(HideError):
     """A job began and could not go on: a node died, or training diverged."""
 

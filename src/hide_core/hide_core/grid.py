@@ -15,6 +15,7 @@ MAX_CELLS = 120_000_000
 UNKNOWN = -1
 WALL_FROM = 65
 """The occupancy from which a cell is a wall: ROS's usual threshold."""
+_CORNERS = np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)])
 
 
 def check_size(columns: int, rows: int, label: str, unit: str = "cells") -> None:
@@ -62,7 +63,7 @@ class Grid:
     @property
     def bounds(self) -> Floats:
         """The least x and y that the grid covers, then the greatest."""
-        corners = self.to_metres(np.indices((2, 2)).reshape(2, -1).T * self.blocked.shape[::-1])
+        corners = self.to_metres(_CORNERS * self.blocked.shape[::-1])
         return np.stack([corners.min(axis=0), corners.max(axis=0)])
 
     def to_cells(self, points: Floats | Point) -> Floats:

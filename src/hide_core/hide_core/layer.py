@@ -65,6 +65,10 @@ class Layer(ABC):
         """A layer that acts on a stored policy and does not learn."""
         return cls(robot, cls.read_policy(path, robot), worlds, device)
 
+    def withdraw(self, worlds: Ints) -> None:
+        """Drop what these worlds are pursuing, unjudged; their next report asks for a goal."""
+        self._has_acted[worlds] = False
+
     @abstractmethod
     def observe(self, snapshot: Snapshot, below: Report) -> Report:
         """See what came of the last decision in `below.worlds`, and report the goals that ended."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from hide_core.arrays import Bools, Ints
 from hide_core.body import BodyState
+from hide_core.errors import HideError
 
 LAYERS = ("planner", "interface", "control")
 CONTROL_TOLERANCE = 0.5
@@ -25,6 +26,28 @@ class Outcome(IntEnum):
     """Something above ended it first."""
     IDLE = 5
     """There is no goal."""
+    OUTSIDE_MAP = 6
+    OCCUPIED = 7
+    """The map has no room for the robot at the goal, or where it stands."""
+    NO_PATH = 8
+    NO_PROGRESS = 9
+    CANCELLED = 10
+    REFUSED = 11
+    """The goal, or the robot, cannot be placed in the map's frame."""
+
+    @property
+    def word(self) -> str:
+        """As messages and files have it."""
+        return self.name.lower()
+
+
+class GoalError(HideError):
+    """A goal that will not be reached."""
+
+    def __init__(self, outcome: Outcome, message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+        self.exit_code = 1 if outcome in (Outcome.NO_PATH, Outcome.NO_PROGRESS) else 2
 
 
 @dataclass(frozen=True)

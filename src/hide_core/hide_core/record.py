@@ -14,7 +14,7 @@ class EpisodeRecord:
     goal: Point
     success: bool
     outcome: str
-    """reached, missed (the step limit), fallen or interrupted."""
+    """reached, missed (the step limit), fallen, or another word of `Outcome`."""
     steps: int
     wall_contacts: int
     """Ticks that ended with the robot touching a wall."""

@@ -65,6 +65,13 @@ class RobotInfo:
     wheels: Wheels | None = None
     pushes: bool = False
     """True for an arm: the tracked body is what it pushes, and the commands move its tip."""
+    margin: float = 0.0
+    """Room that the planner keeps beyond the footprint wherever it can, in metres."""
+
+    @property
+    def least_room(self) -> float:
+        """Even a doorway must leave a little of the margin: sampling flatters a wall's corner."""
+        return self.footprint + self.margin / 7
 
     @property
     def needs_joints(self) -> bool:

@@ -30,7 +30,8 @@ class InterfaceNode(LayerNode[InterfaceLayer]):
         gap = math.dist(self.subgoal, tick.snapshot.body.xy[0])
         waited = round((episode.stamp - self.stamp) / 1e9 / robot.tick)
         is_over = gap <= CONTROL_TOLERANCE * robot.tolerance or waited >= robot.patience
-        return is_over or episode.tick == 0 or episode.code != Outcome.RUNNING
+        is_new = episode.tick == 0 or self.is_revised(tick)
+        return is_over or is_new or episode.code != Outcome.RUNNING
 
     def show(self) -> None:
         if not (self.layer and self._markers.get_subscription_count()):

@@ -1,12 +1,18 @@
 """MVProp's flow map, as costs: the flow through a cell is exp(-cost)."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hide_core.arrays import Floats
+from hide_core.networks import infer
+
 _CHANNELS = 8
 _LEAST_COST = 0.005  # so that a longer way is never free
 _FIRST_BIAS = -2.0
+_REACH = 2  # cells that the two convolutions see on each side
+_TILE = 128
 
 
 class IsotropicConvolution(nn.Module):
@@ -34,6 +40,18 @@ class FlowMap(nn.Module):
 
     def forward(self, image: Tensor) -> Tensor:
         """The (rows, columns) cost of crossing each cell of an image in which walls are 1."""
-        walled = functional.pad(image[None], (2, 2, 2, 2), value=1.0)
+        walled = functional.pad(image[None], (_REACH,) * 4, value=1.0)
         logits = self.second(self.first(walled).relu())[0]
         return functional.softplus(logits + _FIRST_BIAS) + _LEAST_COST
+
+
+def costs_of(flow: nn.Module, image: Floats, device: str) -> Floats:
+    """The flow map's costs, a tile at a time: a convolution takes 600 bytes for each cell."""
+    costs = np.empty(image.shape)
+    for row in range(0, image.shape[0], _TILE):
+        for column in range(0, image.shape[1], _TILE):
+            low, left = max(row - _REACH, 0), max(column - _REACH, 0)
+            seen = image[low : row + _TILE + _REACH, left : column + _TILE + _REACH]
+            tile = infer(flow, seen, device)[row - low :, column - left :]
+            costs[row : row + _TILE, column : column + _TILE] = tile[:_TILE, :_TILE]
+    return costs

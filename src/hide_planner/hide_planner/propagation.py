@@ -11,15 +11,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hide_core.search import shortest_paths
+from hide_core.search import Search
 
 
 def propagate(cost: Tensor, goals: Sequence[tuple[int, int]]) -> Tensor:
     """-log u for each goal (row, column), as (goals, rows, columns); infinite where cut off."""
     costs = cost.detach().cpu().numpy()
-    trees = [shortest_paths(costs, goal) for goal in goals]
-    parent = np.stack([tree.parent.ravel() for tree in trees])
-    cut_off = np.stack([np.isinf(tree.distance) for tree in trees])
+    searches = [Search(costs, goal) for goal in goals]
+    parent = np.stack([search.parents().ravel() for search in searches])
+    cut_off = np.stack([np.isinf(search.distance) for search in searches])
     columns = cost.shape[1]
     cell = np.arange(cost.numel())
     length = np.hypot(parent // columns - cell // columns, parent % columns - cell % columns)

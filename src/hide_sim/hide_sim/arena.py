@@ -1,12 +1,13 @@
 """Episodes in a batch of worlds: it starts them, referees them and keeps their records."""
 
+import dataclasses
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hide_core.arrays import Floats, Ints
+from hide_core.arrays import Floats, Ints, Point
 from hide_core.protocol import Outcome, Snapshot
 from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
@@ -61,7 +62,9 @@ class Arena:
         self._ticks = np.zeros(worlds, dtype=int)
         self._wall_ticks = np.zeros(worlds, dtype=int)
         self._outcome = np.full(worlds, Outcome.IDLE)
+        self._endings = np.full(worlds, Outcome.RUNNING)
         self._records: list[EpisodeRecord] = []
+        self.snapshot: Snapshot
         self._referee(np.flatnonzero([self._begin_next(world) for world in range(worlds)]))
 
     @property
@@ -78,26 +81,35 @@ class Arena:
         """Apply a row of `commands` in each running world, and refill those that have ended."""
         is_running = self._outcome == Outcome.RUNNING
         running = np.flatnonzero(is_running)
-        self.worlds.step(running, commands[running])
+        is_ending = self._endings[running, None] != Outcome.RUNNING
+        self.worlds.step(running, np.where(is_ending, 0.0, commands[running]))
         self._ticks[running] += 1
         self._wall_ticks[running] += self.worlds.touching_walls()[running]
         for world in np.flatnonzero(~is_running & (self._outcome != Outcome.IDLE)).tolist():
             is_running[world] = self._begin_next(world)
         self._referee(np.flatnonzero(is_running))
 
-    def interrupt(self, world: int) -> None:
-        """End a running episode at the present tick."""
-        if self._outcome[world] == Outcome.RUNNING:
-            self._outcome[world] = Outcome.INTERRUPTED
-            self.snapshot.outcome[world] = Outcome.INTERRUPTED
-            self._record(world)
+    def end(self, world: int, outcome: Outcome) -> None:
+        """End a running episode with the next step, in which the robot gets no command."""
+        self._endings[world] = outcome
 
-    def redirect(self, world: int, task: Task) -> None:
-        """Begin an unscheduled episode from where the robot is; a fallen one is stood up there."""
-        if self.worlds.have_fallen(self.snapshot.body)[world]:
+    def redirect(self, world: int, task: Task, is_reset: bool = False) -> None:
+        """Begin an unscheduled episode, at the task's start if it is a reset or the robot fell."""
+        if is_reset or self.worlds.have_fallen(self.snapshot.body)[world]:
             self.worlds.reset(world, task.blocks, task.start, self._rng(self.numbers[world] + 1))
         self._begin(world, task, self.numbers[world] + 1)
         self._referee(np.array([world]))
+
+    def place(self, world: int, point: Point, yaw: float) -> None:
+        """Stand the robot somewhere else. A running episode goes on from there, at tick 0."""
+        task, number = self.tasks[world], self.numbers[world]
+        self.worlds.reset(world, task.blocks, point, self._rng(number), yaw)
+        self._begin(world, task, number)
+        if self._outcome[world] == Outcome.RUNNING:
+            self._referee(np.array([world]))
+        else:
+            self.snapshot = dataclasses.replace(self.snapshot, body=self.worlds.body())
+            self.trails[world].append(list(point))
 
     def take_records(self) -> list[EpisodeRecord]:
         """The episodes that have ended since the last call."""
@@ -121,12 +133,14 @@ class Arena:
         self.tasks[world], self.numbers[world], self.trails[world] = task, number, []
         self._goals[world], self._limits[world] = task.goal, task.max_steps
         self._ticks[world] = self._wall_ticks[world] = 0
+        self._endings[world] = Outcome.RUNNING
 
     def _referee(self, worlds: Ints) -> None:
         body = self.worlds.body()
         positions = body.xy[worlds]
         outcome = np.full(len(worlds), Outcome.RUNNING)
         outcome[self._ticks[worlds] >= self._limits[worlds]] = Outcome.MISSED
+        outcome = np.where(self._endings[worlds], self._endings[worlds], outcome)
         error = np.abs(positions - self._goals[worlds]).max(axis=1)
         outcome[error <= self.robot.info.tolerance] = Outcome.REACHED
         outcome[self.worlds.have_fallen(body)[worlds]] = Outcome.FALLEN
@@ -145,7 +159,7 @@ class Arena:
                 episode=self.numbers[world],
                 goal=task.goal,
                 success=outcome == Outcome.REACHED,
-                outcome=outcome.name.lower(),
+                outcome=outcome.word,
                 steps=int(self._ticks[world]),
                 wall_contacts=int(self._wall_ticks[world]),
                 xy=self.trails[world],

@@ -7,7 +7,7 @@ import numpy as np
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hide_core.arrays import Floats
-from hide_core.ros.markers import line_marker, removal_marker, shape_marker
+from hide_core.ros.markers import goal_marker, line_marker, removal_marker, shape_marker
 from hide_core.ros.messages import point_message
 from hide_sim.arena import Arena
 from hide_sim.robot_file import PusherEntry
@@ -23,15 +23,15 @@ _SHAPES = {
 def scene_markers(arena: Arena, data: mujoco.MjData, stamp: int) -> MarkerArray:
     """World 0 of the arena, whose poses are in `data`."""
     robot, trail, arm = arena.robot.info, arena.trails[0], arena.robot.file.pusher
-    side = 2 * robot.tolerance
-    goal = shape_marker(
-        "goal", stamp, Marker.CUBE, (side, side, side / 40), (*arena.tasks[0].goal, side / 80)
-    )
+    goal = goal_marker(stamp, arena.tasks[0].goal, robot.tolerance)
     points = [*trail[: -1 : 1 + len(trail) // _TRAIL_POINTS], trail[-1]]
     line = line_marker("trail", stamp, 0.06 * robot.cell, points)
     markers = [goal, line if len(points) > 1 else removal_marker("trail", stamp)]
     if arm:
         markers.append(_skeleton(arm, data, stamp))
+    for number, (x, y, width) in enumerate(arena.tasks[0].obstacles):
+        size, middle = (width, width, robot.cell), (x, y, robot.cell / 2)
+        markers.append(shape_marker("obstacle", stamp, Marker.CUBE, size, middle, number=number))
     parts = _parts(arena.worlds.models[0], data, with_meshes=arm is None)
     markers += (shape_marker("robot", stamp, *part, number=n) for n, part in enumerate(parts))
     return MarkerArray(markers=markers)

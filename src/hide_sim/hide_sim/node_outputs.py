@@ -1,17 +1,25 @@
 """What the simulator publishes."""
 
+import array
+import dataclasses
 import importlib.util
+import math
+from typing import Any
 
 import mujoco
+import numpy as np
 from geometry_msgs.msg import Transform, TransformStamped
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
 from visualization_msgs.msg import Marker, MarkerArray
 
+from hide_core.arrays import Floats
 from hide_core.grid import Grid
 from hide_core.protocol import Outcome
 from hide_core.ros import messages, topics
 from hide_core.ros.node import HideNode
+from hide_sim import lidar
 from hide_sim.arena import Arena
 from hide_sim.node_markers import scene_markers
 
@@ -28,6 +36,8 @@ class SimOutputs:
         self._joints = node.advertise(topics.JOINT_STATES)
         self._markers = node.advertise(topics.MARKERS)
         self._episode = node.advertise(topics.EPISODE)
+        self._scans = node.advertise(topics.SCAN) if arena.robot.info.wheels else None
+        self._sent: list[tuple[Any, Any]] = []
         self._tf = None
         if importlib.util.find_spec("tf2_msgs"):  # PyPI's ROS wheels have none
             from tf2_msgs.msg import TFMessage
@@ -40,7 +50,7 @@ class SimOutputs:
         """If so, that robot's markers are cleared before the first of this one's."""
         self._poses = mujoco.MjData(arena.worlds.models[0])
 
-    def publish_tick(self, stamp: int, steps: int) -> None:
+    def publish_tick(self, stamp: int, steps: int, revision: int) -> None:
         arena, robot = self._arena, self._arena.robot.info
         task, snapshot, body = arena.tasks[0], arena.snapshot, arena.snapshot.body
         if task.grid is not self._grid:
@@ -51,20 +61,26 @@ class SimOutputs:
         joints = messages.joint_message(
             robot.joints, stamp, position=body.joint_positions[0], velocity=body.joint_velocities[0]
         )
-        episode = messages.EpisodeState(
+        self._sent = [(self._odom, odometry), (self._joints, joints)]
+        scanner = None
+        if self._scans and self._scans.get_subscription_count():
+            place = odometry.pose.pose
+            scanner = place.position.x, place.position.y, messages.yaw_of(place.orientation)
+            ranges = lidar.scan(task.blocks, body.xy[0], scanner[2])
+            self._sent.append((self._scans, _scan_message(ranges, stamp, robot.tick)))
+        self._state = messages.EpisodeState(
             stamp,
-            Outcome(snapshot.outcome[0]).name.lower(),
+            Outcome(snapshot.outcome[0]).word,
             episode=arena.numbers[0],
             tick=int(snapshot.ticks[0]),
             goal=task.goal,
             map_stamp=self._map_stamp,
             robot=robot.name,
             steps=steps,
+            revision=revision,
+            scanner=scanner,
         )
-        self._odom.publish(odometry)
-        self._joints.publish(joints)
-        self._episode.publish(messages.json_message(episode))
-        self._clock.publish(Clock(clock=odometry.header.stamp))
+        self._trailing = [(self._clock, Clock(clock=odometry.header.stamp))]
         if self._tf:
             motion = Transform(
                 translation=messages.vector_message(body.position[0]),
@@ -73,7 +89,14 @@ class SimOutputs:
             stamped = TransformStamped(
                 header=odometry.header, child_frame_id=messages.BODY_FRAME, transform=motion
             )
-            self._tf.publish(self._tf.msg_type(transforms=[stamped]))
+            self._trailing.append((self._tf, self._tf.msg_type(transforms=[stamped])))
+        self.repeat_tick()
+
+    def repeat_tick(self, held: str = "") -> None:
+        state = dataclasses.replace(self._state, held=held) if held else self._state
+        episode = self._episode, messages.json_message(state)
+        for publisher, message in (*self._sent, episode, *self._trailing):
+            publisher.publish(message)
 
     def publish_markers(self, stamp: int) -> None:
         if self._markers.get_subscription_count():
@@ -88,3 +111,15 @@ class SimOutputs:
         """Give what has been published a moment to arrive."""
         for publisher in (self._episode, self._markers):
             publisher.wait_for_all_acked(Duration(seconds=0.2))
+
+
+def _scan_message(ranges: Floats, stamp: int, period: float) -> LaserScan:
+    increment = math.tau / lidar.RAYS
+    return LaserScan(
+        header=messages.header(stamp, messages.BODY_FRAME),
+        angle_max=math.tau - increment,
+        angle_increment=increment,
+        scan_time=period,
+        range_max=lidar.RANGE,
+        ranges=array.array("f", ranges.astype(np.float32).tobytes()),
+    )

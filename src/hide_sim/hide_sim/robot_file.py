@@ -116,6 +116,8 @@ class RobotFile:
     cell: Positive
     tolerance: Positive
     speed: Positive
+    margin: Amount = 0.0
+    """Room that the planner keeps beyond the footprint wherever it can; at most a cell."""
     height: Amount | None = None
     """Usual height of the tracked body. The default is its height at a reset."""
     patience: Count | None = None

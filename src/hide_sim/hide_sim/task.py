@@ -1,39 +1,41 @@
 """What an episode asks for: a map, a start, a goal and a step limit, all checked."""
 
+import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from hide_core.arrays import Point, lengths
-from hide_core.errors import HideError, NoPathError, unknown
-from hide_core.grid import Grid
-from hide_core.robot import RobotInfo
-from hide_core.search import shortest_paths
-from hide_sim.layouts import LAYOUTS, TABLE_SIDE, random_maze
-from hide_sim.maze import Maze, read_mazes
+from hide_core.arrays import Point, point_text
+from hide_core.errors import HideError
+from hide_core.grid import Grid, check_size
+from hide_sim.layouts import TABLE_SIDE
+from hide_sim.maps import MAP_NAMES, Chart, is_built_in, load_maps
+from hide_sim.places import Places
 from hide_sim.robots import Robot
-
-MAP_NAMES = (*LAYOUTS, "random")
 
 _ROUTE_FACTOR = 3
 _LEAST_STEP_LIMIT = 50  # getting under way takes a few ticks however near the goal is
-_MOST_CELLS = 3200  # planning cells along a side
 _OPEN_CELLS = 32  # only drawn: the floor has no end
-_MOST_RANDOM_MAZES = 10_000
+_MOST_DRAWN = 10_000
+_PAIR_STREAM = 3  # apart from the streams of mazes and resets
+
+__all__ = ["MAP_NAMES", "Task", "load_tasks", "open_ground"]
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     map: str
     blocks: Grid
-    """The walls, one cell per maze block."""
+    """The walls that the world has; in a maze, one cell per block."""
     grid: Grid
-    """The same at one pixel per planning cell, as the planner gets it."""
+    """The map as the planner gets it; of a maze, one pixel per planning cell."""
     start: Point
     goal: Point
     max_steps: int
+    obstacles: Sequence[Sequence[float]] = ()
+    """x, y and side of the boxes that are in `blocks` but not in `grid`."""
 
 
 def load_tasks(
@@ -44,35 +46,40 @@ def load_tasks(
     start: Point | None = None,
     goal: Point | None = None,
     max_steps: int | None = None,
+    obstacles: Sequence[float] = (),
+    check_routes: bool = True,
 ) -> list[Task]:
-    """The tasks for a built-in map or a file. Episode i takes task i modulo their number."""
-    built_in, info, rules = name.lower(), robot.info, robot.file.mazes
-    if built_in == "random":
-        count = min(episodes, _MOST_RANDOM_MAZES)
-        mazes = [
-            random_maze(np.random.default_rng([seed, index]), rules.table) for index in range(count)
-        ]
-    elif built_in in LAYOUTS:
-        mazes = [LAYOUTS[built_in]]
-    elif Path(name).expanduser().exists():
-        mazes = read_mazes(Path(name).expanduser())
-    elif Path(name).suffix or Path(name).parent.name:
-        raise HideError(f"there is no maze file at {name}")
-    else:
-        raise unknown("map", name, MAP_NAMES)
-    limits: dict[str, int] = dict(rules.step_limits.items())
-    family = built_in.partition("-")[0] if built_in in MAP_NAMES else "files"
+    """The tasks for a built-in map or a file. Episode i takes task i modulo their number.
+
+    `obstacles` has x, y and side for each box that is in the world but not on the map.
+    Without `check_routes`, a goal may be out of reach, and the step limit means nothing.
+    """
+    info, limits = robot.info, dict[str, int](robot.file.mazes.step_limits.items())
+    family = name.lower().partition("-")[0] if is_built_in(name) else "files"
     max_steps = max_steps or limits.get(family)
+    if len(obstacles) % 3:
+        raise HideError("obstacles take three numbers each: x, y and the side")
+    boxes = np.reshape(obstacles, (-1, 3)).tolist()
+    charts = load_maps(name, robot, episodes, seed)
+    is_whole = all((start or chart.start) and (goal or chart.goal) for chart in charts)
+
+    @functools.lru_cache(maxsize=1)  # scenarios and drawn pairs share one map
+    def survey(grid: Grid, is_maze: bool) -> tuple[Grid, Grid, Places]:
+        seen = _planner_grid(grid, robot, name) if is_maze else grid
+        blocks = _with_boxes(seen, boxes, info.cell) if boxes else grid
+        return blocks, seen, Places(grid, info, is_maze)
 
     tasks = []
-    for index, maze in enumerate(mazes[:episodes]):
-        label = name if len(mazes) == 1 else f"maze {index + 1} of {name}"
-        _check_size(maze, robot, label)
-        blocks = Grid(maze.walls, robot.block_cells * info.cell)
-        ends = _ends(maze, blocks, start, goal, label)
-        _check_place("start", ends[0], info.footprint, blocks, info, label)
-        limit = step_limit(blocks, *ends, info, label)
-        tasks.append(Task(name, blocks, _planner_grid(blocks, robot), *ends, max_steps or limit))
+    for number in range(len(charts) if is_whole else min(episodes, _MOST_DRAWN)):
+        chart = charts[number % len(charts)]
+        blocks, seen, places = survey(chart.grid, chart.is_maze)
+        ends = _ends(chart, places, robot, start, goal, [seed, number, _PAIR_STREAM])
+        if obstacles:
+            Places(blocks, info).check("start", ends[0], info.footprint, "the obstacles")
+        route = places.route_length(*ends, chart.label) if check_routes else 0.0
+        ticks = route / info.speed / info.tick
+        limit = max_steps or max(math.ceil(_ROUTE_FACTOR * ticks), _LEAST_STEP_LIMIT)
+        tasks.append(Task(name, blocks, seen, *ends, limit, boxes))
     return tasks
 
 
@@ -84,75 +91,56 @@ def open_ground(robot: Robot, max_steps: int) -> Task:
     return Task("open ground", ground, ground, middle, (1e9, 1e9), max_steps)
 
 
-def _planner_grid(blocks: Grid, robot: Robot) -> Grid:
-    grid = blocks.refined(robot.block_cells)
+def _planner_grid(blocks: Grid, robot: Robot, label: str) -> Grid:
+    (rows, columns), cells = blocks.blocked.shape, robot.block_cells
+    check_size(columns * cells, rows * cells, label, f"planning cells for the {robot.info.name}")
     if not robot.file.mazes.table:
-        return grid
+        return blocks.refined(cells)
+    if max(rows, columns) > TABLE_SIDE:
+        raise HideError(
+            f"{label} is {columns} x {rows} blocks; "
+            f"the limit for the {robot.info.name} is {TABLE_SIDE} x {TABLE_SIDE}"
+        )
     # The planner takes a map's edge for a wall, but a table goes on past its maze.
+    grid = blocks.refined(cells)
     return Grid(np.pad(grid.blocked, 1), grid.resolution, (-grid.resolution, -grid.resolution))
 
 
-def _check_size(maze: Maze, robot: Robot, label: str) -> None:
-    most = TABLE_SIDE if robot.file.mazes.table else _MOST_CELLS // robot.block_cells
-    if max(maze.walls.shape) > most:
-        rows, columns = maze.walls.shape
-        raise HideError(
-            f"{label} is {columns} x {rows} blocks; "
-            f"the limit for the {robot.info.name} is {most} x {most}"
-        )
-
-
-def step_limit(blocks: Grid, start: Point, goal: Point, robot: RobotInfo, label: str) -> int:
-    """Three times the shortest route at the robot's speed. Refuses a goal that has no route."""
-    _check_place("goal", goal, 0.0, blocks, robot, label)
-    tree = shortest_paths(np.where(blocks.blocked, np.inf, 1.0), blocks.cell_of(goal))
-    route = float(tree.distance[blocks.cell_of(start)]) * blocks.resolution
-    if math.isinf(route):
-        raise NoPathError(
-            f"no path joins start {_text(start)} to goal {_text(goal)} in {label}; "
-            "open a wall between them, or move one"
-        )
-    ticks = max(route, math.dist(start, goal)) / robot.speed / robot.tick
-    return max(math.ceil(_ROUTE_FACTOR * ticks), _LEAST_STEP_LIMIT)
-
-
 def _ends(
-    maze: Maze, blocks: Grid, start: Point | None, goal: Point | None, label: str
+    chart: Chart,
+    places: Places,
+    robot: Robot,
+    start: Point | None,
+    goal: Point | None,
+    seed: list[int],
 ) -> tuple[Point, Point]:
-    def choose(given: Point | None, marked: Point | None, word: str) -> Point:
-        if given is not None:
-            return float(given[0]), float(given[1])
-        if marked is None:
-            raise HideError(f"{label} has no {word}; mark a block with {word[0].upper()}")
-        return marked[0] * blocks.resolution, marked[1] * blocks.resolution
+    footprint = robot.info.footprint
+    if robot.file.mazes.table and not chart.is_maze:
+        raise HideError(f"the {robot.info.name} works on a table; give it a text maze")
+    if not (start or chart.is_maze) and chart.start and not places.fits(chart.start, footprint):
+        start = places.nearest_free(chart.start)  # scenarios are made for a point
+    start, goal = (
+        end and (float(end[0]), float(end[1])) for end in (start or chart.start, goal or chart.goal)
+    )
+    if start:
+        places.check("start", start, footprint, chart.label)
+    if goal:
+        places.check("goal", goal, 0.0, chart.label)
+    if start and goal:
+        return start, goal
+    return places.draw(np.random.default_rng(seed), start, goal, chart.label)
 
-    return choose(start, maze.start, "start"), choose(goal, maze.goal, "goal")
 
-
-def _check_place(
-    word: str, point: Point, room: float, blocks: Grid, robot: RobotInfo, label: str
-) -> None:
-    """Refuse a point that is off the map, in a wall, or closer to one than `room`."""
-    if not blocks.contains(point):
-        raise HideError(
-            f"{word} {_text(point)} is outside {label}, "
-            f"which spans {_text(blocks.origin)} to {_text(blocks.size)}"
+def _with_boxes(grid: Grid, boxes: list[list[float]], cell: float) -> Grid:
+    """Each box fills the cells whose centres it covers, and at least the one under its own."""
+    grid = grid.refined(math.ceil(grid.resolution / cell - 1e-6))
+    for x, y, side in boxes:
+        if not (grid.contains((x, y)) and 0 < side <= max(grid.size)):
+            raise HideError(f"obstacle {point_text((x, y))} must be on the map, and fit on it")
+        middle, half = grid.to_cells((x, y)), max(side / grid.resolution, 1) / 2
+        low, high = (
+            np.floor(middle + d + 0.5).clip(0, grid.blocked.shape[::-1]) for d in (-half, half)
         )
-    half = blocks.resolution / 2
-    walls = blocks.to_metres(np.argwhere(blocks.blocked)[:, ::-1] + 0.5)
-    gap = lengths(np.maximum(np.abs(walls - point) - half, 0)).min(initial=np.inf)
-    in_wall = blocks.blocked[blocks.cell_of(point)]
-    if not in_wall and gap >= room:
-        return
-    problem = "inside a wall" if in_wall else f"too close, for the {robot.name}, to a wall"
-    message = f"{word} {_text(point)} is {problem} of {label}"
-    free = blocks.to_metres(np.argwhere(~blocks.blocked)[:, ::-1] + 0.5)
-    if len(free):
-        spots = np.clip(point, free - half + robot.footprint, free + half - robot.footprint)
-        x, y = spots[lengths(spots - point).argmin()]
-        message += f"; the nearest free point is {_text((x, y))}"
-    raise HideError(message)
-
-
-def _text(point: Point) -> str:
-    return f"({round(float(point[0]), 2)}, {round(float(point[1]), 2)})"
+        columns, rows = map(np.arange, low.astype(int), high.astype(int))
+        grid = grid.with_walls(rows[:, None], columns)
+    return grid

@@ -34,7 +34,7 @@ class Hierarchy:
         """Stack the policies in `files`, which names one for each layer."""
         where = pick_device(device)
         planner = PlannerLayer.load(files["planner"], robot, worlds, where)
-        planner.safety_mask = safety_mask
+        planner.safety_mask, planner.watches_progress = safety_mask, True
         return cls(
             planner,
             InterfaceLayer.load(files["interface"], robot, worlds, where),
@@ -46,6 +46,7 @@ class Hierarchy:
         robot, device = self.control.robot, self.control.device
         planner = PlannerLayer(robot, self.planner.policy, worlds, device)
         planner.safety_mask = self.planner.safety_mask
+        planner.watches_progress = self.planner.watches_progress
         return Hierarchy(
             planner,
             InterfaceLayer(robot, self.interface.policy, worlds, device),
@@ -69,7 +70,13 @@ class Hierarchy:
         return self.control.commands(snapshot)
 
     def answer(self, arena: Arena) -> Floats:
-        """`step` on an arena's present tick, with the maps and goals of its new episodes."""
+        """`step` on an arena's present tick, with the maps and goals of its new episodes.
+
+        An episode whose goal the planner gives up is ended.
+        """
         for world in np.flatnonzero(arena.snapshot.ticks == 0).tolist():
             self.planner.aim(world, arena.tasks[world].grid, arena.tasks[world].goal)
-        return self.step(arena.snapshot)
+        commands = self.step(arena.snapshot)
+        for world, failure in self.planner.failures.items():
+            arena.end(world, failure.outcome)
+        return commands

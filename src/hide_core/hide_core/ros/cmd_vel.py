@@ -27,13 +27,13 @@ def cmd_vel_topic(node: HideNode) -> Topic:
     return Topic("cmd_vel", _TYPES[kind])
 
 
-def twist_message(topic: Topic, speed: float, turn: float, stamp: int) -> Any:
+def twist_message(
+    topic: Topic, speed: float, turn: float, stamp: int, frame: str = BODY_FRAME
+) -> Any:
     twist = Twist(linear=vector_message((speed, 0)), angular=vector_message((0, 0, turn)))
     if topic.type is Twist:
         return twist
-    message = TwistStamped(header=header(stamp), twist=twist)
-    message.header.frame_id = BODY_FRAME
-    return message
+    return TwistStamped(header=header(stamp, frame), twist=twist)
 
 
 def twist_commands(message: Any, wheels: Wheels) -> Floats:

@@ -5,6 +5,7 @@ tick are in. If its own goal is over too, it says so and waits for a subgoal wit
 Nothing depends on timing, so the graph gives the same episode as the in-process loop.
 """
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -16,14 +17,16 @@ import numpy as np
 
 from hide_core.arrays import Floats
 from hide_core.device import pick_device
-from hide_core.errors import HideError, unknown
+from hide_core.errors import HideError
 from hide_core.layer import Layer, SubgoalLayer
 from hide_core.networks import one_thread
 from hide_core.protocol import Outcome, Report, Snapshot
 from hide_core.robot import RobotInfo
 from hide_core.ros import topics
+from hide_core.ros.layer_watch import BEAT_PERIOD
 from hide_core.ros.messages import (
     EpisodeState,
+    Heartbeat,
     Result,
     body_state,
     from_json,
@@ -78,11 +81,15 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self._sent: list[tuple[Any, Any, float]] = []
         self._sent_at = 0.0
         self._episode: EpisodeState | None = None
+        self.latest: EpisodeState | None = None
+        """The last word from the world, which may be ahead of the tick that the layer is at."""
+        self._beat_at = 0.0
 
         self._results = self.advertise(topics.RESULTS[kind.name])
+        self._heartbeats = self.advertise(topics.HEARTBEAT)
         self.decisions = self.advertise(wiring.decisions)
         self.listen(topics.ROBOT_INFO, self._on_robot_info)
-        self.listen(topics.EPISODE, self._on_episode)
+        self.listen(topics.EPISODE, lambda m: self.on_episode(from_json(m, EpisodeState)))
         self._inbox[topics.EPISODE.name] = {}
         joints = topics.JOINT_STATES if wiring.joints else None
         for topic in filter(None, (topics.ODOM, joints, wiring.goals)):
@@ -100,13 +107,35 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self.subgoal = tick.snapshot.body.xy[0] + offset
         self.send(self.decisions, offset_message(offset, tick.episode.stamp))
 
+    def prepare(self, layer: AnyLayer) -> None:
+        """Deal with the node's own inputs, ahead of any decision."""
+
     def is_due(self, tick: Tick) -> bool:
         """Whether a report on this tick calls for the layer at all."""
         return True
 
+    def is_revised(self, tick: Tick) -> bool:
+        return self._episode is not None and tick.episode.revision != self._episode.revision
+
+    @property
+    def is_training(self) -> bool:
+        return bool(self._run)
+
+    @property
+    def has_goal(self) -> bool:
+        return self.latest is not None and self.latest.outcome == "running"
+
+    def received(self, topic: topics.Topic, stamp: int) -> Any:
+        """The message with that stamp, if it has come."""
+        return self._inbox[topic.name].get(stamp)
+
+    def beat(self, objection: str = "", withdraws: bool = False) -> None:
+        self._heartbeats.publish(json_message(Heartbeat(self._kind.name, objection, withdraws)))
+        self._beat_at = time.monotonic()
+
     def status(self) -> dict[str, str]:
         if self._episode is None:
-            state = "waiting for the simulator"
+            state = "waiting for a goal"
         elif self._awaiting_goal:
             state = "waiting for a subgoal"
         else:
@@ -128,9 +157,8 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         if len(by_stamp) > topics.BACKLOG:
             del by_stamp[next(iter(by_stamp))]
 
-    def _on_episode(self, message: Any) -> None:
-        episode = from_json(message, EpisodeState)
-        if episode.stamp == self.stamp and episode.code == Outcome.RUNNING:
+    def on_episode(self, episode: EpisodeState) -> None:
+        if episode.stamp == self.stamp and episode.code == Outcome.RUNNING and not episode.held:
             # The simulator repeats a tick that goes unanswered, as when a node has just joined.
             for publisher, sent, wait in self._sent:
                 if time.monotonic() - self._sent_at >= wait:
@@ -139,14 +167,14 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         if episode.stamp < self.latest_heard:  # a new simulator that did not hear of the last
             for by_stamp in self._inbox.values():
                 by_stamp.clear()
-        self.latest_heard = episode.stamp
+        self.latest, self.latest_heard = episode, episode.stamp
+        if episode.tick == 0:
+            self._beat_at = 0.0  # the world watches only those that it has heard from
         self._file(topics.EPISODE, episode.stamp, episode)
         if self.hears_every_tick:
             self._on_report(episode)
 
     def _on_report(self, report: Result) -> None:
-        if report.outcome.upper() not in Outcome.__members__:
-            raise unknown("outcome", report.outcome, map(str.lower, Outcome.__members__))
         if report != self._last_report:
             self._reports.append(report)
             self._last_report = report
@@ -154,9 +182,13 @@ class LayerNode(HideNode, Generic[AnyLayer]):
     def work(self, now: float) -> float:
         if self._robot and (self.layer is None or self.layer.robot != self._robot):
             self.layer, self._awaiting_goal, self.subgoal = self.make_layer(self._robot), None, None
+        if self.layer and self.has_goal and now - self._beat_at >= BEAT_PERIOD:
+            self.beat()
+        if self.layer:
+            self.prepare(self.layer)
         while self.layer and (self._take_report(self.layer) or self._take_goal(self.layer)):
             pass
-        return super().work(now)
+        return self._beat_at + BEAT_PERIOD - now if self.layer and self.has_goal else math.inf
 
     def make_layer(self, robot: RobotInfo) -> AnyLayer:
         if self._run:
@@ -175,15 +207,15 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         *_, below = (self._reports.popleft() for _ in range(index + 1))
         if not self.is_due(tick):
             return True
+        if self.is_revised(tick):
+            layer.withdraw(WORLD)
         self.stamp, self._episode, self._sent = below.stamp, tick.episode, []
         self._awaiting_goal = None
 
         heard = Report(WORLD, np.array([below.code]), np.array([below.tested]))
         report = layer.observe(tick.snapshot, heard)
         if is_over := len(report.worlds) > 0:
-            outcome = Outcome(report.outcome[0]).name.lower()
-            result = Result(self.stamp, outcome, bool(report.tested[0]))
-            self.send(self._results, json_message(result))
+            self.report(Result(self.stamp, Outcome(report.outcome[0]).word, bool(report.tested[0])))
         if tick.episode.code != Outcome.RUNNING:
             self.subgoal = None
             self.follow_up(tick)
@@ -196,6 +228,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
     def _take_goal(self, layer: AnyLayer) -> bool:
         tick, goals = self._awaiting_goal, self._wiring.goals
         if not (tick and goals and (goal := self._inbox[goals.name].pop(self.stamp, None))):
+            return False
+        if not math.isfinite(goal.vector.x + goal.vector.y):
+            self.warn(f"ignoring {goals.name}: it is not finite")
             return False
         assert isinstance(layer, SubgoalLayer)
         self._awaiting_goal = None
@@ -225,6 +260,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self.show()
         if self._trainee:
             self._trainee.advance(tick.episode.steps)
+
+    def report(self, result: Result) -> None:
+        self.send(self._results, json_message(result))
 
     def send(self, publisher: Any, message: Any, resend_after: float = 0.0) -> None:
         """Publish a message that is sent again if the simulator repeats the tick."""

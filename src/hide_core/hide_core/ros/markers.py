@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
-from hide_core.arrays import Floats
+from hide_core.arrays import Floats, Point
 from hide_core.ros.messages import header, point_message, pose_message, vector_message
 
 Vector = Sequence[float] | Floats
@@ -13,6 +13,7 @@ Vector = Sequence[float] | Floats
 COLOURS = {
     "robot": (0.4, 0.18, 0.05, 1.0),
     "arm": (0.45, 0.5, 0.6, 0.8),
+    "obstacle": (0.6, 0.3, 0.6, 1.0),
     "trail": (0.1, 0.1, 0.1, 0.8),
     "goal": (0.93, 0.27, 0.27, 0.85),
     "window": (0.1, 0.42, 1.0, 1.0),
@@ -46,6 +47,11 @@ def shape_marker(
 def ball_marker(namespace: str, stamp: int, diameter: float, point: Floats) -> Marker:
     """A ball that rests on the ground at `point`."""
     return shape_marker(namespace, stamp, Marker.SPHERE, (diameter,) * 3, (*point, diameter / 2))
+
+
+def goal_marker(stamp: int, goal: Point, tolerance: float) -> Marker:
+    side = 2 * tolerance
+    return shape_marker("goal", stamp, Marker.CUBE, (side, side, side / 40), (*goal, side / 80))
 
 
 def line_marker(namespace: str, stamp: int, width: float, points: Sequence[Vector]) -> Marker:

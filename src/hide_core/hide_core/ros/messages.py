@@ -5,8 +5,9 @@ rclpy silently corrupts an int or a float32 in a float field.
 """
 
 import array
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,9 +21,9 @@ from std_msgs.msg import Header, String
 
 from hide_core.arrays import Floats, Ints, Point
 from hide_core.body import BodyState
-from hide_core.errors import HideError
-from hide_core.grid import Grid
-from hide_core.protocol import Outcome
+from hide_core.errors import HideError, unknown
+from hide_core.grid import Grid, check_size
+from hide_core.protocol import GoalError, Outcome
 
 FRAME = "map"
 BODY_FRAME = "base_link"
@@ -37,6 +38,12 @@ class Result:
     stamp: int
     outcome: str
     tested: bool = False
+    reason: str = ""
+    """Why the planner gives the goal up, if it does."""
+
+    def __post_init__(self) -> None:
+        if self.outcome.upper() not in Outcome.__members__:
+            raise unknown("outcome", self.outcome, (outcome.word for outcome in Outcome))
 
     @property
     def code(self) -> Outcome:
@@ -51,10 +58,36 @@ class EpisodeState(Result):
     tick: int
     goal: Point
     map_stamp: int
-    """The stamp of the message on `map` that this episode runs on."""
+    """The stamp of the message on `map` that this episode runs on; 0 if any will do."""
     robot: str
     steps: int
     """Environment steps so far, over all episodes."""
+    revision: int = 0
+    """When it changes, the layers drop their subgoals and ask for new ones."""
+    scanner: tuple[float, float, float] | None = None
+    """x, y and yaw on the map of the scanner, for the `scan` with this stamp."""
+    held: str = field(default="", compare=False)
+    """In a repeat of the tick, why the robot must stand still."""
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    layer: str
+    objection: str = ""
+    """Why the robot must stand still, if it must."""
+    withdraws: bool = False
+    """The layer's last subgoal no longer holds."""
+
+
+@dataclass(frozen=True)
+class GoalResult:
+    """On `goal_result`, once for each goal."""
+
+    goal: Point | None
+    goal_stamp: int
+    """The stamp that the client gave its `goal_pose`."""
+    outcome: str
+    reason: str
 
 
 def json_message(value: object) -> String:
@@ -72,8 +105,8 @@ def time_message(stamp: int) -> Time:
     return Time(sec=stamp // 10**9, nanosec=stamp % 10**9)
 
 
-def header(stamp: int) -> Header:
-    return Header(stamp=time_message(stamp), frame_id=FRAME)
+def header(stamp: int, frame: str = FRAME) -> Header:
+    return Header(stamp=time_message(stamp), frame_id=frame)
 
 
 def stamp_of(message: Any) -> int:
@@ -98,6 +131,22 @@ def pose_message(
     return Pose(position=point_message(position), orientation=Quaternion(w=w, x=x, y=y, z=z))
 
 
+def yaw_of(turn: Quaternion) -> float:
+    yaw = math.atan2(
+        2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2
+    )
+    if not math.isfinite(yaw):
+        raise HideError("its orientation is not finite")
+    return yaw
+
+
+def point_on_map(stamped: Header, pose: Pose) -> Point:
+    """For a node that knows no other frame."""
+    if stamped.frame_id.lstrip("/") not in (FRAME, ""):
+        raise GoalError(Outcome.REFUSED, f"its frame is '{stamped.frame_id}', not '{FRAME}'")
+    return pose.position.x, pose.position.y
+
+
 def offset_message(offset: Floats, stamp: int) -> Vector3Stamped:
     return Vector3Stamped(header=header(stamp), vector=vector_message(offset))
 
@@ -118,15 +167,15 @@ def odometry_message(body: BodyState, stamp: int) -> Odometry:
 
 def joint_message(names: Sequence[str], stamp: int, **values: Floats) -> JointState:
     """`values` may give position, velocity and effort."""
-    fields = {field: row.tolist() for field, row in values.items()}
+    fields = {kind: row.tolist() for kind, row in values.items()}
     return JointState(header=header(stamp), name=list(names), **fields)
 
 
-def joint_values(message: JointState, field: str, names: Sequence[str]) -> Floats:
+def joint_values(message: JointState, kind: str, names: Sequence[str]) -> Floats:
     """One field of a message as a (1, names) array, in the order of `names`."""
-    by_name = dict(zip(message.name, getattr(message, field), strict=False))
+    by_name = dict(zip(message.name, getattr(message, kind), strict=False))
     if missing := [name for name in names if name not in by_name]:
-        raise HideError(f"a joint message has no {field} for {', '.join(missing)}")
+        raise HideError(f"a joint message has no {kind} for {', '.join(missing)}")
     return np.array([[by_name[name] for name in names]])
 
 
@@ -138,8 +187,8 @@ def body_state(odometry: Odometry, joints: JointState | None, names: Sequence[st
     )
     turn = pose.orientation
     angles, speeds = (
-        joint_values(joints, field, names) if joints else np.empty((1, 0))
-        for field in ("position", "velocity")
+        joint_values(joints, kind, names) if joints else np.empty((1, 0))
+        for kind in ("position", "velocity")
     )
     orientation = np.array([[turn.w, turn.x, turn.y, turn.z]])
     return BodyState(position, orientation, velocity, spin, angles, speeds)
@@ -147,12 +196,16 @@ def body_state(odometry: Odometry, joints: JointState | None, names: Sequence[st
 
 def grid_message(grid: Grid, stamp: int, values: Ints | None = None) -> OccupancyGrid:
     """The grid's walls, or `values` from -1 to 100 laid over its cells."""
-    cells = np.asarray(grid.blocked * 100 if values is None else values, dtype=np.int8)
+    if values is None:
+        values = grid.blocked * np.int8(100) if grid.occupancy is None else grid.occupancy
+    cells = np.asarray(values, dtype=np.int8)
     message = OccupancyGrid(header=header(stamp), data=array.array("b", cells.tobytes()))
     message.info.map_load_time = time_message(stamp)
     message.info.resolution = float(grid.resolution)
     message.info.height, message.info.width = cells.shape
-    message.info.origin = pose_message(grid.origin)
+    message.info.origin = pose_message(
+        grid.origin, (math.cos(grid.yaw / 2), 0, 0, math.sin(grid.yaw / 2))
+    )
     return message
 
 
@@ -161,15 +214,22 @@ def grid_values(message: OccupancyGrid) -> Ints:
 
 
 def grid_of(message: OccupancyGrid) -> Grid:
-    """Whatever is not known to be free is blocked."""
-    corner = message.info.origin.position
-    resolution = float(str(np.float32(message.info.resolution)))  # the message holds a float32
-    return Grid(grid_values(message) != 0, resolution, (corner.x, corner.y))
+    info, corner = message.info, message.info.origin.position
+    resolution = float(str(np.float32(info.resolution)))  # the message holds a float32
+    check_size(info.width, info.height, "the map")
+    if not 0 < len(message.data) == info.width * info.height:
+        raise HideError(f"it has {len(message.data)} values for {info.width} x {info.height} cells")
+    if not (resolution > 0 and math.isfinite(resolution + corner.x + corner.y)):
+        raise HideError("its resolution must be above zero, and its origin finite")
+    origin = point_on_map(message.header, info.origin)
+    return Grid.of_occupancy(
+        grid_values(message), resolution, origin, yaw_of(info.origin.orientation)
+    )
 
 
 def image_message(grid: Grid, stamp: int) -> Image:
-    """The view from above: walls black, free ground white, and the largest y on top."""
-    pixels = np.where(grid.blocked[::-1], 0, 255).astype(np.uint8)
+    """The view from above: walls black, unknown space grey, and the grid's last row on top."""
+    pixels = (~grid.walls * np.uint8(205) + ~grid.blocked * np.uint8(50))[::-1]
     height, width = pixels.shape
     data = array.array("B", pixels.tobytes())
     return Image(

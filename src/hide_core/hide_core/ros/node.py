@@ -23,6 +23,7 @@ from hide_core.signals import STOP_SIGNALS, deferred_stop
 
 _LONGEST_WAIT = 0.1  # seconds; a signal is noticed only between waits
 STATUS_PERIOD = 0.5
+_WARNING_PERIOD = 10.0
 
 
 class HideNode(Node):
@@ -42,6 +43,7 @@ class HideNode(Node):
         """Counts the messages whose rate the diagnostics give."""
         self._diagnostics = self.advertise(topics.DIAGNOSTICS)
         self._status_time = time.monotonic()
+        self._warned: dict[str, float] = {}
 
     @classmethod
     def main(cls) -> NoReturn:
@@ -96,7 +98,7 @@ class HideNode(Node):
         )
         value = self.declare_parameter(name, default, descriptor).value
         try:
-            return default if value is None else msgspec.convert(_plain(value), kind)
+            return default if value is None else msgspec.convert(_plain(value), kind, strict=False)
         except msgspec.ValidationError as error:
             raise HideError(f"bad value for parameter '{name}': {error}") from None
 
@@ -110,9 +112,30 @@ class HideNode(Node):
             try:
                 callback(message)
             except HideError as error:
-                self.get_logger().warning(f"ignoring {topic.name}: {error}")
+                self.warn(f"ignoring {topic.name}: {error}")
 
         self.create_subscription(topic.type, topic.name, guarded, topic.qos)
+
+    def warn(self, text: str) -> None:
+        """Log a warning, unless the same was logged a moment ago: sensors repeat their faults."""
+        now = time.monotonic()
+        self._warned = {said: at for said, at in self._warned.items() if now - at < _WARNING_PERIOD}
+        if text not in self._warned:
+            self._warned[text] = now
+            self.get_logger().warning(text)
+
+    def serve(self, name: str, kind: Any, action: Callable[[Any], None]) -> None:
+        """Offer a std_srvs service. If `action` refuses, the response says why."""
+
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                action(request)
+                response.success = True
+            except HideError as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(kind, name, answer)
 
     def _publish_status(self, now: float) -> None:
         values = {"rate": f"{self.outputs / (now - self._status_time):.2f}"} | self.status()

@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, Vector3Stamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Vector3Stamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
-from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import Image, JointState, LaserScan
 from std_msgs.msg import Empty, String
 from visualization_msgs.msg import MarkerArray
 
@@ -18,6 +18,9 @@ BACKLOG = 256
 
 STREAM = QoSProfile(depth=BACKLOG)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+HISTORY = QoSProfile(depth=16, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SENSOR = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For a subscriber, it suits every publisher."""
 EVERYTHING = QoSProfile(history=HistoryPolicy.KEEP_ALL)
 
 
@@ -34,12 +37,16 @@ CLOCK = Topic("clock", Clock)  # `/clock`, unless the graph has a namespace
 ODOM = Topic("odom", Odometry)
 JOINT_STATES = Topic("joint_states", JointState)
 EPISODE = Topic("episode", String)
+SCAN = Topic("scan", LaserScan)
 GOAL_POSE = Topic("goal_pose", PoseStamped)
+GOAL_RESULT = Topic("goal_result", String, HISTORY)
+INITIAL_POSE = Topic("initialpose", PoseWithCovarianceStamped)
 
 PLANNER_SUBGOAL = Topic("planner/subgoal", Vector3Stamped)
 INTERFACE_SUBGOAL = Topic("interface/subgoal", Vector3Stamped)
 JOINT_COMMANDS = Topic("joint_commands", JointState)
 RESULTS = {layer: Topic(f"{layer}/result", String) for layer in LAYERS}
+HEARTBEAT = Topic("heartbeat", String)
 
 PLAN = Topic("plan", Path)
 VALUE_MAP = Topic("value_map", OccupancyGrid, LATCHED)

@@ -4,11 +4,11 @@ model: rover.xml
 body: base_link
 tick: 0.1
 footprint: 0.15
+margin: 0.075
 cell: 0.25
 tolerance: 0.25
 speed: 0.5
 patience: 30
-upper_layers: ant
 reset: {position_noise: 0, any_heading: true}
 fall: {tilt: 45}
 wheels:
@@ -18,8 +18,10 @@ symmetries:
 mazes: {block: 4.0, wall_height: 0.5}
 training:
   layers: control
-  steps: 30000
+  steps: 50000
   learning:
     control:
-      shaping: {speed: 1.0, facing: 0.5, effort: 0.05}
-      discount: 0.9
+      # Straying from the planner's line costs most, so it turns on the spot and clears doorways.
+      shaping: {speed: 1.0, sideways: 12, facing: 3, effort: 0.02}
+      discount: 0.7
+      return_steps: 1
