@@ -21,7 +21,7 @@ from hide_core.ros.messages import FRAME, grid_of, stamp_of
 from hide_core.ros.node import HideNode
 
 _POSE_TYPES = {"pose_with_covariance": PoseWithCovarianceStamped, "pose": PoseStamped}
-_SCAN_AGE = 1.0  # seconds past which a scan cannot be placed
+_LONGEST_LAG = 1.0  # seconds between a sensor's stamp and the odometry's
 
 
 class RobotInputs:
@@ -95,7 +95,7 @@ class RobotInputs:
         scan, self._scan, reading = self._scan, None, self._track.readings[-1]
         if scan is None:
             return None
-        if stamp_of(scan) and abs(stamp_of(scan) - reading.stamp) > _SCAN_AGE * 1e9:
+        if stamp_of(scan) and abs(stamp_of(scan) - reading.stamp) > _LONGEST_LAG * 1e9:
             self._node.warn("ignoring scan: its stamp is far from the odometry's")
             return None
         if self._mount:
@@ -154,17 +154,17 @@ class RobotInputs:
         readings.append(reading)
         self._odometry_at, self._fault = time.monotonic(), ""
         if self._early_pose:
-            early, self._early_pose = self._early_pose, None
-            self._on_pose(early)
+            self._on_pose(self._early_pose)
 
     def _on_pose(self, message: Any) -> None:
         if _frame(message.header) != FRAME:
             raise HideError(f"its frame is '{_frame(message.header)}', not '{FRAME}'")
         pose = _pose(getattr(message.pose, "pose", message.pose))
-        if not self._track.readings:
-            self._early_pose = message
-            return
-        self._from_pose = pose @ self._track.pose_at(stamp_of(message)).inverse()
+        readings = self._track.readings
+        if readings:
+            self._from_pose = pose @ self._track.pose_at(stamp_of(message)).inverse()
+        is_ahead = not readings or 0 < stamp_of(message) - readings[-1].stamp < _LONGEST_LAG * 1e9
+        self._early_pose = message if is_ahead else None  # the next reading places it better
 
     def _on_scan(self, message: LaserScan) -> None:
         self._scan = message

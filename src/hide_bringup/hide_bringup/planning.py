@@ -52,7 +52,7 @@ def find_plan(options: PlanOptions) -> Plan:
     with one_thread():
         try:
             value_map = planner.solve(planner.survey(task.grid), task.goal)
-            path = _subgoals(planner, value_map, np.array(task.start))
+            path = follow_subgoals(planner, value_map, np.array(task.start))
         except GoalError as error:
             joined = f"start {point_text(task.start)} to goal {point_text(task.goal)}"
             raise GoalError(error.outcome, f"no path joins {joined} in {name}: {error}") from None
@@ -62,7 +62,7 @@ def find_plan(options: PlanOptions) -> Plan:
     return Plan(name, task.start, task.goal, length, path.round(4).tolist())
 
 
-def _subgoals(planner: PlannerLayer, value_map: ValueMap, start: Floats) -> Floats:
+def follow_subgoals(planner: PlannerLayer, value_map: ValueMap, start: Floats) -> Floats:
     path, seen = [start], set[bytes]()
     for point in path:
         if np.array_equal(point, value_map.end):

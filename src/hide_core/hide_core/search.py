@@ -16,7 +16,7 @@ STEPS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (
 
 _ROOT_TWO = math.sqrt(2.0)
 _BUCKETS = 2048
-_UNQUEUED = -1
+_UNQUEUED = 2**32 - 1
 
 
 class Search:
@@ -33,7 +33,7 @@ class Search:
         """Cost to the goal. It is final up to the largest that `settle` has returned."""
         self._width = _bucket_width(self._cost)
         # The cell before and after each queued one. A bucket's own entry closes its circle.
-        self._queue = np.empty((cost.size + _BUCKETS, 2), dtype=np.int32)
+        self._queue = np.empty((cost.size + _BUCKETS, 2), dtype=np.uint32)
         self._queue[cost.size :] = np.arange(cost.size, len(self._queue))[:, None]
         first = goal[0] * cost.shape[1] + goal[1]
         self._queue[first], self._queue[cost.size] = cost.size, first
@@ -106,20 +106,19 @@ def _advance(
     until: int,
 ) -> tuple[int, int]:
     distance, cost, links = distances.ravel(), costs.ravel(), all_links.ravel()
-    columns, per_cost = distances.shape[1], 1 / width
+    offsets, per_cost = STEPS[:, 0] * distances.shape[1] + STEPS[:, 1], 1 / width
     while queued and (until < 0 or distance[until] * per_cost >= bucket):
-        head = len(distance) + bucket % _BUCKETS
+        # Unsigned indices spare numba the test for negative ones.
+        head = np.uint32(len(distance) + bucket % _BUCKETS)
         while queue[head, 1] != head:
-            cell = np.int64(queue[head, 1])
+            cell = queue[head, 1]
             queue[head, 1] = queue[cell, 1]
             queue[queue[cell, 1], 0] = head
             queue[cell, 0] = _UNQUEUED
             queued -= 1
             settled, bits = distance[cell], links[cell]
             for step in range(8):
-                if not bits >> step & 1:
-                    continue
-                near = cell + STEPS[step, 0] * columns + STEPS[step, 1]
+                near = np.uint32(cell + offsets[step] * (bits >> step & 1))  # itself, if unlinked
                 offer = settled + (cost[near] if step < 4 else cost[near] * _ROOT_TWO)
                 if not offer < distance[near]:
                     continue
@@ -129,7 +128,7 @@ def _advance(
                     queue[queue[near, 0], 1] = queue[near, 1]
                     queue[queue[near, 1], 0] = queue[near, 0]
                 distance[near] = offer
-                its_head = len(distance) + int(offer * per_cost) % _BUCKETS
+                its_head = np.uint32(len(distance) + int(offer * per_cost) % _BUCKETS)
                 last = queue[its_head, 0]
                 queue[near, 0], queue[near, 1] = last, its_head
                 queue[last, 1] = queue[its_head, 0] = near

@@ -45,6 +45,12 @@ class LiveMap:
             self._mark(position)
         return has_changed
 
+    def doubt_sightings(self, position: Floats) -> bool:
+        """What seemed from afar to bar the way is worth a closer look, once."""
+        if has_changed := self._sightings.doubt(position):
+            self._mark(position)
+        return has_changed
+
     def forget_sightings(self) -> None:
         self._sightings, self._latest = Sightings(self._layer.robot), self._base
 

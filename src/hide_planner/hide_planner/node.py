@@ -126,6 +126,10 @@ class PlannerNode(LayerNode[PlannerLayer]):
             failure = layer.failures.get(0)
         except HideError as error:
             failure = GoalError(Outcome.REFUSED, str(error))
+        if failure and self._live and self._live.doubt_sightings(self._position):
+            self._aimed_at = None
+            self.answer(layer, tick)
+            return
         if failure:
             self.report(Result(self.stamp, failure.outcome.word, reason=str(failure)))
             return

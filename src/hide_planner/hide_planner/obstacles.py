@@ -9,8 +9,9 @@ from hide_core.arrays import Bools, Floats, Point, lengths, turned
 from hide_core.grid import Grid
 from hide_core.robot import RobotInfo
 
-_SIGHT = 16  # cells; further off, a small error in the heading moves a wall a long way
-_SLACK = 0.4  # cells by which a hit may miss a wall of the map, and still be that wall
+_SIGHT, _CLOSE_SIGHT = 16, 5  # cells
+# A hit may miss a wall of the map by so many cells, plus a share of its range, and be that wall.
+_SLACK, _HEADING_ERROR = 0.4, 0.04
 _AROUND = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
@@ -47,7 +48,15 @@ class Sightings:
 
     def __init__(self, robot: RobotInfo) -> None:
         self.points: Floats = np.empty((0, 2))
-        self._slack, self._sight = _SLACK * robot.cell, _SIGHT * robot.cell
+        self._cell, self._slack, self._sight = robot.cell, _SLACK * robot.cell, _SIGHT * robot.cell
+
+    def doubt(self, position: Floats) -> bool:
+        """From now on, believe only what is seen from close by. Returns False if that is no news."""
+        if not len(self.points) or self._sight == _CLOSE_SIGHT * self._cell:
+            return False
+        self._sight = _CLOSE_SIGHT * self._cell
+        self.points = self.points[lengths(self.points - position) <= self._sight]
+        return True
 
     def update(self, grid: Grid, scan: Scan) -> bool:
         """Whether the scan changed `points`."""
@@ -60,8 +69,10 @@ class Sightings:
         hits = hits[~_is_blocked(grid, hits + directions * grid.resolution / 4)]
         if not len(hits) and len(kept) == len(self.points):
             return False
-        steps = np.linspace(0, self._slack, math.ceil(self._slack / grid.resolution) + 1)
-        nearby = hits[:, None] + (steps[:, None, None] * _AROUND).reshape(-1, 2)
+        slacks = self._slack + _HEADING_ERROR * lengths(hits - scan.origin)
+        steps = np.linspace(0, 1, math.ceil(slacks.max(initial=0) / grid.resolution) + 1)
+        around = (steps[:, None, None] * _AROUND).reshape(-1, 2)
+        nearby = hits[:, None] + slacks[:, None, None] * around
         points = np.vstack([kept, hits[~_is_blocked(grid, nearby).any(axis=1)]])
         _, firsts = np.unique(np.floor(points / (self._slack / 2)), axis=0, return_index=True)
         has_changed = not len(firsts) == len(kept) == len(self.points)
@@ -75,7 +86,7 @@ class Sightings:
         # The rays on either side count too, or a point on an obstacle's edge would flicker.
         rays = (ray[:, None] + (-1, 0, 1)) % round(math.tau / abs(scan.increment))
         ranges = np.append(scan.ranges, np.nan).take(rays, mode="clip").min(axis=1)
-        return np.minimum(ranges, self._sight) > lengths(offsets) + self._slack
+        return np.minimum(ranges, _SIGHT * self._cell) > lengths(offsets) + self._slack
 
 
 def _is_blocked(grid: Grid, points: Floats) -> Bools:
