@@ -2,6 +2,7 @@
 decide nothing: they replay the commands and the moments of decision of the same episodes."""
 
 import argparse
+import functools
 import multiprocessing
 import os
 import time
@@ -9,6 +10,7 @@ import time
 import numpy as np
 import rclpy
 from rclpy.experimental import EventsExecutor
+from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 
@@ -37,13 +39,13 @@ def record_script(name, episodes):
     """The commands of each tick, and by layer the ticks at which it decides."""
     arena, hierarchy = new_arena(name, episodes), Navigator(name).hierarchy
     commands, decides = [], {layer: set() for layer in LAYERS}
-    for layer in LAYERS:
 
-        def noting(*arguments, layer=layer, decide=getattr(hierarchy, layer).decide):
-            decides[layer].add(len(commands))
-            return decide(*arguments)
+    def note(layer, decide, *arguments):
+        decides[layer].add(len(commands))
+        return decide(*arguments)
 
-        getattr(hierarchy, layer).decide = noting
+    for layer in (hierarchy.planner, hierarchy.interface):
+        layer.decide = functools.partial(note, layer.name, layer.decide)
     while not arena.is_idle:
         commands.append(hierarchy.answer(arena))
         arena.step(commands[-1])
@@ -51,7 +53,7 @@ def record_script(name, episodes):
 
 
 def new_node(name):
-    rclpy.init(args=[])
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node, executor = rclpy.create_node(name), EventsExecutor()
     executor.add_node(node)
     return node, executor
@@ -84,7 +86,8 @@ def idle_layer(layer, robot, commands, decides):
     more = [below, *DECISIONS[level - 1 : level], *[topics.JOINT_STATES] * (layer == "control")]
     for name, topic in (heard | {topic.name: topic for topic in more}).items():
         node.create_subscription(topic.type, name, handlers.get(name, lambda _: None), topic.qos)
-    executor.spin()
+    while True:
+        executor.spin_once(0.1)
 
 
 def idle_sim(name, episodes, ticks, rates):
@@ -107,7 +110,7 @@ def idle_sim(name, episodes, ticks, rates):
         episode.publish(String(data=f"{tick}{PADDING}"))
         clock.publish(Clock(clock=odometry.header.stamp))
         while not answers:
-            executor.spin_once()
+            executor.spin_once(0.1)
         arena.step(np.array([answers.pop().effort]))
     rates.put(ticks / (time.perf_counter() - began))
     rates.close()
@@ -124,7 +127,7 @@ def idle_rate(name, episodes, commands, decides):
     for process in processes:
         process.start()
     try:
-        return rates.get(timeout=300)
+        return rates.get(timeout=60)
     finally:
         for process in processes:
             process.terminate()

@@ -1,5 +1,7 @@
 """The shipped rover's planner at a map's own resolution."""
 
+import itertools
+
 import cv2
 import numpy as np
 import pytest
@@ -32,14 +34,14 @@ def path_on(planner, grid, start, goal):
 
 def least_gap(grid, path):
     """From the lines of a path to the nearest blocked square, in metres."""
-    points = np.concatenate([np.linspace(a, b, 30) for a, b in zip(path, path[1:], strict=False)])
+    points = np.concatenate([np.linspace(a, b, 30) for a, b in itertools.pairwise(path)])
     walls = np.argwhere(grid.blocked)[:, ::-1] + 0.5
     gaps = (lengths(np.maximum(abs(walls - p) - 0.5, 0)).min() for p in grid.to_cells(points))
     return min(gaps) * grid.resolution
 
 
 def wall_with_door(rng, resolution, width):
-    """A wall at any angle and place, of any thickness. Returns the grid and a point on each side."""
+    """A wall of any angle, place and thickness. Returns the grid and a point on each side."""
     angle, door = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]), rng.uniform(2.2, 2.8, 2)
     side = round(5 / resolution)
     across, along = np.moveaxis(

@@ -77,7 +77,7 @@ class Clearance:
         free[(rows < 0) | (rows >= height)] = free[:, (columns < 0) | (columns >= width)] = False
         to_wall = cv2.distanceTransform(free.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
         inside = (slice(a - m[0], b - m[0]) for (a, b), m in zip(kept, measured, strict=True))
-        # OpenCV's last bits vary with the image's size, and would break ties; the squares are whole.
+        # OpenCV's last bits vary with the image's size and would break ties. Squares are whole.
         exact = np.sqrt(np.rint(np.square(to_wall[*inside])))
         clearance = (exact - np.float32(0.5)) / np.float32(samples)
         return Patch(clearance, samples, kept[1][0] // samples, kept[0][0] // samples)

@@ -63,7 +63,8 @@ class Layer(ABC):
     @classmethod
     def load(cls, path: Path, robot: RobotInfo, worlds: int, device: str) -> Self:
         """A layer that acts on a stored policy and does not learn."""
-        return cls(robot, cls.read_policy(path, robot), worlds, device)
+        policy = cls.read_policy(path, robot).double()  # as `infer` would, at every call
+        return cls(robot, policy, worlds, device)
 
     def withdraw(self, worlds: Ints) -> None:
         """Drop what these worlds are pursuing, unjudged; their next report asks for a goal."""

@@ -107,8 +107,9 @@ class PlannerLayer(Layer):
 
     def observe(self, snapshot: Snapshot, below: Report) -> Report:
         worlds = below.worlds
-        judged = np.isin(below.outcome, (Outcome.REACHED, Outcome.MISSED, Outcome.FALLEN))
-        self._remember(snapshot, below.only(judged & self._has_acted[worlds]))
+        if self.learner:
+            judged = np.isin(below.outcome, (Outcome.REACHED, Outcome.MISSED, Outcome.FALLEN))
+            self._remember(snapshot, below.only(judged & self._has_acted[worlds]))
         episode = snapshot.outcome[worlds]
         self._has_acted[worlds] = episode == Outcome.RUNNING
         tested = np.full(len(worlds), self.learner is None)

@@ -107,10 +107,10 @@ class PlannerNode(LayerNode[PlannerLayer]):
 
     def _check_the_way(self) -> None:
         """The robot walks on while a change is solved, unless the change is in its way."""
-        live, position = self._live, self._latest_position()
-        is_blocked = False
-        if live and live.is_behind and position is not None and self.subgoal is not None:
-            is_blocked = live.blocks(position, self.subgoal)
+        live, is_blocked = self._live, False
+        if live and live.is_behind and self.subgoal is not None:
+            position = self._latest_position()
+            is_blocked = position is not None and live.blocks(position, self.subgoal)
         if is_blocked != bool(self._objection):
             self._objection = "the way is blocked" if is_blocked else ""
             self.beat()

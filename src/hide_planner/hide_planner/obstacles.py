@@ -51,7 +51,7 @@ class Sightings:
         self._cell, self._slack, self._sight = robot.cell, _SLACK * robot.cell, _SIGHT * robot.cell
 
     def doubt(self, position: Floats) -> bool:
-        """From now on, believe only what is seen from close by. Returns False if that is no news."""
+        """From now on, believe only what is seen from close by. Returns whether that is new."""
         if not len(self.points) or self._sight == _CLOSE_SIGHT * self._cell:
             return False
         self._sight = _CLOSE_SIGHT * self._cell

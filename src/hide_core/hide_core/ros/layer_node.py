@@ -8,12 +8,12 @@ Nothing depends on timing, so the graph gives the same episode as the in-process
 import math
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from rclpy.serialization import deserialize_message
 
 from hide_core.arrays import Floats
 from hide_core.device import pick_device
@@ -32,7 +32,7 @@ from hide_core.ros.messages import (
     from_json,
     json_message,
     offset_message,
-    stamp_of,
+    stamp_of_raw,
 )
 from hide_core.ros.node import HideNode
 from hide_core.run_directory import RunDirectory, policy_path
@@ -93,7 +93,7 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self._inbox[topics.EPISODE.name] = {}
         joints = topics.JOINT_STATES if wiring.joints else None
         for topic in filter(None, (topics.ODOM, joints, wiring.goals)):
-            self.listen(topic, self._filing(topic))
+            self._listen_lazily(topic)
         if wiring.reports is not topics.EPISODE:
             self.listen(wiring.reports, lambda m: self._on_report(from_json(m, Result)))
         self.hears_every_tick = wiring.reports is topics.EPISODE
@@ -127,7 +127,8 @@ class LayerNode(HideNode, Generic[AnyLayer]):
 
     def received(self, topic: topics.Topic, stamp: int) -> Any:
         """The message with that stamp, if it has come."""
-        return self._inbox[topic.name].get(stamp)
+        kept = self._inbox[topic.name].get(stamp)
+        return deserialize_message(kept, topic.type) if isinstance(kept, bytes) else kept
 
     def beat(self, objection: str = "", withdraws: bool = False) -> None:
         self._heartbeats.publish(json_message(Heartbeat(self._kind.name, objection, withdraws)))
@@ -147,9 +148,10 @@ class LayerNode(HideNode, Generic[AnyLayer]):
     def _on_robot_info(self, message: Any) -> None:
         self._robot = from_json(message, RobotInfo)
 
-    def _filing(self, topic: topics.Topic) -> Callable[[Any], None]:
+    def _listen_lazily(self, topic: topics.Topic) -> None:
+        """Keep the messages as bytes: an upper layer looks at few of them."""
         self._inbox[topic.name] = {}
-        return lambda message: self._file(topic, stamp_of(message), message)
+        self.listen(topic, lambda raw: self._file(topic, stamp_of_raw(raw), raw), raw=True)
 
     def _file(self, topic: topics.Topic, stamp: int, value: Any) -> None:
         by_stamp = self._inbox[topic.name]
@@ -227,8 +229,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
 
     def _take_goal(self, layer: AnyLayer) -> bool:
         tick, goals = self._awaiting_goal, self._wiring.goals
-        if not (tick and goals and (goal := self._inbox[goals.name].pop(self.stamp, None))):
+        if not (tick and goals and (goal := self.received(goals, self.stamp))):
             return False
+        del self._inbox[goals.name][self.stamp]
         if not math.isfinite(goal.vector.x + goal.vector.y):
             self.warn(f"ignoring {goals.name}: it is not finite")
             return False
@@ -244,7 +247,7 @@ class LayerNode(HideNode, Generic[AnyLayer]):
             needed.append(topics.JOINT_STATES)
         if not all(stamp in self._inbox[topic.name] for topic in needed):
             return None
-        episode, odometry, *joints = (self._inbox[topic.name][stamp] for topic in needed)
+        episode, odometry, *joints = (self.received(topic, stamp) for topic in needed)
         if not self.is_ready_for(episode):
             return None
         body = body_state(odometry, joints[0] if joints else None, layer.robot.joints)

@@ -6,6 +6,7 @@ rclpy silently corrupts an int or a float32 in a float field.
 
 import array
 import math
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -111,6 +112,12 @@ def header(stamp: int, frame: str = FRAME) -> Header:
 
 def stamp_of(message: Any) -> int:
     return message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
+
+
+def stamp_of_raw(message: bytes) -> int:
+    """From a serialised message that begins with a header. CDR's second byte is its byte order."""
+    seconds, nanoseconds = struct.unpack_from("<iI" if message[1] & 1 else ">iI", message, 4)
+    return seconds * 10**9 + nanoseconds
 
 
 def point_message(point: Sequence[float] | Floats) -> PointMessage:

@@ -105,8 +105,10 @@ class HideNode(Node):
     def advertise(self, topic: topics.Topic) -> Any:
         return self.create_publisher(topic.type, topic.name, topic.qos)
 
-    def listen(self, topic: topics.Topic, callback: Callable[[Any], None]) -> None:
-        """Subscribe. A message that `callback` refuses is logged and dropped."""
+    def listen(
+        self, topic: topics.Topic, callback: Callable[[Any], None], raw: bool = False
+    ) -> None:
+        """Subscribe, to bytes if `raw`. What `callback` refuses is logged and dropped."""
 
         def guarded(message: Any) -> None:
             try:
@@ -114,7 +116,7 @@ class HideNode(Node):
             except HideError as error:
                 self.warn(f"ignoring {topic.name}: {error}")
 
-        self.create_subscription(topic.type, topic.name, guarded, topic.qos)
+        self.create_subscription(topic.type, topic.name, guarded, topic.qos, raw=raw)
 
     def warn(self, text: str) -> None:
         """Log a warning, unless the same was logged a moment ago: sensors repeat their faults."""
