@@ -31,7 +31,7 @@ def bad_files(tmp_path, monkeypatch):
         ("--map complex-foward", "did you mean 'complex-forward'"),
         ("--map ragged.txt", "ragged.txt, line 3"),
         ("--map empty.txt", "empty.txt holds no maze"),
-        ("--map picture.png", "picture.png is not UTF-8"),
+        ("--map picture.png", "picture.png is only an image"),
         ("--map folder", "cannot read folder"),
         ("--robot spider", "the choices are ant, arm, ball, humanoid"),
         ("--control damaged", "control.safetensors is damaged"),

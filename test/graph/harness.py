@@ -24,6 +24,7 @@ PATIENCE = 240.0
 """Seconds after which a wait counts as a hang. No test depends on being quicker."""
 
 OWN_CONTROL = (sys.executable, Path(__file__).parents[2] / "examples/own_control.py")
+KINEMATIC_BASE = (sys.executable, Path(__file__).parents[2] / "examples/kinematic_base.py")
 HIDE = (sys.executable, "-P", "-m", "hide_bringup.cli")
 
 Value = TypeVar("Value")

@@ -5,9 +5,10 @@ import os
 import signal
 
 import pytest
+from geometry_msgs.msg import Twist
 
-from graph.harness import OWN_CONTROL, assert_never_backwards, probing
-from helpers import short_maze
+from graph.harness import KINEMATIC_BASE, OWN_CONTROL, assert_never_backwards, probing
+from helpers import flat, map_file, short_maze
 from hide_bringup.domain import claimed_domain
 from hide_core.progress import saved_steps
 from hide_core.protocol import LAYERS
@@ -122,6 +123,38 @@ def test_the_example_drives_and_a_stopped_node_leaves_the_rest_up(launch, start,
         probe.wait_until(lambda: len(statuses) > 6)
     interrupt(run, nodes=2)
     assert_quiet(run)
+
+
+def test_the_layers_drive_a_base_by_tf_under_a_parameter_file(launch, start, domain, tmp_path):
+    (tmp_path / "slow.yaml").write_text(
+        "control:\n  ros__parameters: {max_speed: 0.3, max_turn: 1}"
+    )
+    arguments = "cmd_vel:=twist", "params_file:=slow.yaml", "max_turn:=1.5", "use_respawn:=true"
+    run = launch("base", *arguments, "use_rviz:=false")
+    floor, environment = map_file(tmp_path, flat()), {"ROS_LOG_DIR": str(tmp_path)}
+    start(
+        *KINEMATIC_BASE,
+        floor,
+        "--ties",
+        "tf",
+        "--start",
+        1,
+        3,
+        ROS_DOMAIN_ID=str(domain),
+        **environment,
+    )
+    with probing(domain) as probe:
+        commands = probe.hear(topics.Topic("cmd_vel", Twist))
+        probe.wait_until(lambda: probe.status("/bridge").get("state") == "waiting for a goal")
+        goal = probe.send_goal((3.2, 1.5))
+        probe.wait_until(lambda: any(command.linear.x for command in commands))
+        (planner,) = (node for node in run.descendants() if node.name() == "planner")
+        planner.kill()
+        assert probe.result(goal).outcome == "reached"
+    assert max(command.linear.x for command in commands) == 0.3
+    assert max(abs(command.angular.z) for command in commands) == 1.5
+    interrupt(run)
+    assert "Traceback" not in run.output and not run.descendants()
 
 
 def test_training_ends_the_launch_when_it_is_done(launch, tmp_path):

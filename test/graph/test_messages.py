@@ -84,8 +84,10 @@ def test_robot_info_comes_back_exactly(name):
     assert messages.from_json(sent(messages.json_message(info)), RobotInfo) == info
 
 
-def test_unknown_and_uncertain_cells_are_blocked():
-    message = messages.grid_message(Grid(np.zeros((1, 4), bool), 1), 0, np.array([[0, -1, 1, 100]]))
+def test_unknown_and_probably_occupied_cells_are_blocked():
+    message = messages.grid_message(
+        Grid(np.zeros((1, 4), bool), 1), 0, np.array([[64, -1, 65, 100]])
+    )
     assert messages.grid_of(sent(message)).blocked.tolist() == [[False, True, True, True]]
 
 

@@ -3,25 +3,25 @@
 import dataclasses
 import importlib.util
 import math
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist
+from rcl_interfaces.srv import ListParameters
 from std_msgs.msg import String
 
 from graph.by_hand import graph_of
+from graph.harness import KINEMATIC_BASE
 from helpers import flat, map_file
 from hide_bringup.graph import base_graph
 from hide_bringup.launch_options import BaseOptions
+from hide_bringup.parameter_file import known_parameters
 from hide_core.arrays import turned
 from hide_core.errors import HideError
 from hide_core.protocol import LAYERS
 from hide_core.ros import topics
 
-BASE = (sys.executable, Path(__file__).parents[2] / "examples/kinematic_base.py")
 ORIGIN, YAW = (-1.02, 0.51), 0.3
 FAULT = topics.Topic("fault", String)
 
@@ -41,14 +41,15 @@ START, BOX, PAST_THE_BOX, NEXT_ROOM = (
 
 @contextmanager
 def base(directory, ties, nodes=("bridge", *LAYERS), **parameters):
-    bridge, *layers = base_graph(BaseOptions(cmd_vel="twist", cmd_vel_topic="cmd_vel"))
+    bridge, *layers = base_graph(BaseOptions(cmd_vel="twist"))
     bridge = dataclasses.replace(bridge, parameters=bridge.parameters | parameters)
     floor = map_file(directory, flat(), origin=(*ORIGIN, YAW))
     with graph_of([bridge, *layers], directory) as graph:
         graph.commands = graph.probe.hear(topics.Topic("cmd_vel", Twist))
         graph.truth = graph.probe.hear(topics.Topic("ground_truth", PoseStamped))
         graph.run(
-            "base", [*BASE, floor, "--ties", ties, "--start", *START, "--obstacles", *BOX, 0.4]
+            "base",
+            [*KINEMATIC_BASE, floor, "--ties", ties, "--start", *START, "--obstacles", *BOX, 0.4],
         )
         graph.start(*nodes)
         yield graph
@@ -91,6 +92,14 @@ def graph(tmp_path_factory):
 
 def test_by_a_pose_topic_it_reaches_the_goal_round_a_box_that_only_the_scan_shows(graph):
     assert_goes_round_the_box(graph)
+
+
+def test_the_bridges_parameters_are_listed(graph):
+    names = graph.probe.call("bridge/list_parameters", ListParameters).result.names
+    assert (
+        set(names) - {"use_sim_time", "start_type_description_service"}
+        == known_parameters()["bridge"]
+    )
 
 
 def test_every_fault_stops_the_base_and_the_goal_outlasts_them(graph):

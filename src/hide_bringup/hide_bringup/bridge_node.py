@@ -69,7 +69,6 @@ class BridgeNode(HideNode):
             return self._drive(now)
         elif desk.waiting:
             desk.begin(desk.waiting)
-            self._watch.forget()
             self._moved_at = now
             if fault := self._inputs.fault(now):
                 desk.end(Outcome.REFUSED, fault)
@@ -128,6 +127,8 @@ class BridgeNode(HideNode):
             revision=self._watch.revision,
             scanner=scan[1] if scan else None,
         )
+        if is_first:
+            self._watch.begin(self._state.episode)
         if self._robot.has_fallen(body)[0]:
             self._end(Outcome.FALLEN, now)
         elif np.abs(body.xy[0] - goal).max() <= robot.tolerance:

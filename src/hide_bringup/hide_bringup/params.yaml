@@ -15,6 +15,7 @@ sim:
     viewer: false  # open MuJoCo's window
     cmd_vel: auto  # twist or twist_stamped; auto is Twist on Jazzy
     records: ""  # a file for a JSON line on each episode
+    continue_clock: true  # first ask the layers how far an earlier simulator's time had run
     await_recorder: false  # hold the first tick until `recorder/ready`
     run: ""  # a training run's directory, to take episodes from
 bridge:

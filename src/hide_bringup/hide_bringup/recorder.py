@@ -1,10 +1,10 @@
 """Starts the recorder node."""
 
-from hide_core.signals import exit_quietly_on_stop
+from hide_core.signals import begin_as_node
 
 
 def main() -> None:
-    exit_quietly_on_stop()
+    begin_as_node()
     from hide_bringup.recorder_node import RecorderNode
 
     RecorderNode.main()

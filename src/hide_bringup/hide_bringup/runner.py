@@ -57,7 +57,8 @@ def run_nodes(
         stack.callback(_end, processes)
         for node in nodes:
             if node.name == "sim":
-                node = NodeSpec("sim", node.parameters | {"records": records.name, "stay": False})
+                alone = {"records": records.name, "stay": False, "continue_clock": False}
+                node = NodeSpec("sim", node.parameters | alone)
             processes[node.name] = _start(node, scratch, environment)
         on_start(domain)
 

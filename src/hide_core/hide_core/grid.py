@@ -23,7 +23,7 @@ def check_size(columns: int, rows: int, label: str, unit: str = "cells") -> None
     if columns * rows > MAX_CELLS:
         raise HideError(
             f"{label} is {columns} x {rows} {unit}; the limit is {MAX_CELLS:,} in all, "
-            "so crop it or lower its resolution"
+            "so use a smaller or coarser one"
         )
 
 

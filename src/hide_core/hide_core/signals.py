@@ -1,5 +1,6 @@
 """Stopping at a safe point on Ctrl-C."""
 
+import gc
 import os
 import signal
 import threading
@@ -28,7 +29,8 @@ def deferred_stop() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def exit_quietly_on_stop() -> None:
+def begin_as_node() -> None:
     """For a node's first moments: importing torch takes a second, and nothing needs saving yet."""
+    gc.disable()  # until the node's loop starts; collecting during the imports only slows them
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))

@@ -97,9 +97,9 @@ class PlannerNode(LayerNode[PlannerLayer]):
                 if scan and live.see(scan, np.array(scan.origin)):
                     self._check_the_way()
         goal = self.latest.goal if self.latest and self.has_goal else None
-        if live.is_behind and live.advance(self._latest_position(), goal) and goal:
+        if live.is_behind and live.advance(self._latest_position(), goal):
             self._objection = ""
-            self.beat(withdraws=True)
+            self.beat(withdraws=self._aimed_at == self._followed)
 
     def work(self, now: float) -> float:
         wait = super().work(now)

@@ -76,8 +76,9 @@ class ValueMap:
         )
 
     def path(self, position: Floats) -> Floats:
-        """(n, 2) points of the cheapest way from `position` to the goal, cell by cell."""
-        between = self.terrain.anchors[*self._search.route(self._home(position))[1:-1].T]
+        """(n, 2) points of the cheapest way from `position` to the goal: where it bends."""
+        route = self.terrain.anchors[*self._search.route(self._home(position)).T]
+        between = route[1:-1][np.diff(route, n=2, axis=0).any(axis=1)]
         return np.vstack([position, self.terrain.cells.to_metres(np.vstack([between, self._goal]))])
 
     def shades(self) -> Ints:

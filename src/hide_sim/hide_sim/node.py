@@ -178,7 +178,7 @@ class SimNode(HideNode):
         self._desk.begin(goal)
         if self._desk.waiting:  # it came while the simulator was starting, or with a reset
             self._desk.end(Outcome.INTERRUPTED, "a new goal took its place")
-        self._watch.forget()
+        self._watch.begin(self._arena.numbers[0])
         self._begin_tick()
 
     def _begin_tick(self) -> None:

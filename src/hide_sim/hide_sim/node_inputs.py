@@ -13,9 +13,9 @@ from hide_core.robot import RobotInfo
 from hide_core.ros import topics
 from hide_core.ros.cmd_vel import cmd_vel_topic, twist_commands
 from hide_core.ros.messages import joint_values, stamp_of
-from hide_core.ros.node import STATUS_PERIOD, HideNode
+from hide_core.ros.node import HideNode
 
-_LISTENING_TIME = 2 * STATUS_PERIOD + 0.5  # seconds; discovery, then a status from each node
+_LISTENING_TIME = 5.0  # seconds, unless the upper layers are heard sooner
 
 
 class CommandInbox:
@@ -53,14 +53,18 @@ class EarlierClock:
     def __init__(self, node: HideNode) -> None:
         self.stamp = 0
         self._node = node
-        self._known_at = time.monotonic() + _LISTENING_TIME
-        node.listen(topics.DIAGNOSTICS, self._on_diagnostics)
+        self._unheard, self._known_at = {"planner", "interface"}, 0.0
+        if node.parameter("continue_clock", bool, True, "Listen for an earlier simulator's time"):
+            self._known_at = time.monotonic() + _LISTENING_TIME
+            node.listen(topics.DIAGNOSTICS, self._on_diagnostics)
 
     def is_known(self, now: float) -> bool:
-        return now >= self._known_at
+        return now >= self._known_at or not self._unheard
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         namespace = self._node.get_namespace().rstrip("/")
         for status in message.status:
-            if status.hardware_id == "hide" and status.name.rpartition("/")[0] == namespace:
+            its_namespace, _, name = status.name.rpartition("/")
+            if status.hardware_id == "hide" and its_namespace == namespace:
+                self._unheard.discard(name)
                 self.stamp = max(self.stamp, stamp_of(message))

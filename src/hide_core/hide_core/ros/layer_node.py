@@ -131,7 +131,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         return deserialize_message(kept, topic.type) if isinstance(kept, bytes) else kept
 
     def beat(self, objection: str = "", withdraws: bool = False) -> None:
-        self._heartbeats.publish(json_message(Heartbeat(self._kind.name, objection, withdraws)))
+        if self.latest:
+            beat = Heartbeat(self._kind.name, self.latest.episode, objection, withdraws)
+            self._heartbeats.publish(json_message(beat))
         self._beat_at = time.monotonic()
 
     def status(self) -> dict[str, str]:

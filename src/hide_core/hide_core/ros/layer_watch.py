@@ -19,10 +19,12 @@ class LayerWatch:
     def __init__(self, node: HideNode) -> None:
         self.revision = 0
         """Counts the times that the planner has withdrawn its subgoal."""
+        self._episode = -1
         self._beats: dict[str, tuple[Heartbeat, float]] = {}
         node.listen(topics.HEARTBEAT, self._on_heartbeat)
 
-    def forget(self) -> None:
+    def begin(self, episode: int) -> None:
+        self._episode = episode
         self._beats.clear()
 
     def objection(self, now: float) -> str:
@@ -36,5 +38,6 @@ class LayerWatch:
 
     def _on_heartbeat(self, message: Any) -> None:
         beat = from_json(message, Heartbeat)
-        self._beats[beat.layer] = beat, time.monotonic()
-        self.revision += beat.withdraws
+        if beat.episode == self._episode:
+            self._beats[beat.layer] = beat, time.monotonic()
+            self.revision += beat.withdraws

@@ -74,6 +74,7 @@ class EpisodeState(Result):
 @dataclass(frozen=True)
 class Heartbeat:
     layer: str
+    episode: int
     objection: str = ""
     """Why the robot must stand still, if it must."""
     withdraws: bool = False

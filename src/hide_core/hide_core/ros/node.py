@@ -1,5 +1,6 @@
 """What every HiDe node has: parameters, diagnostics, and a main loop that ends quietly."""
 
+import gc
 import os
 import signal
 import sys
@@ -69,6 +70,8 @@ class HideNode(Node):
         executor = EventsExecutor()
         executor.add_node(self)
         self.resources.callback(executor.shutdown)
+        gc.freeze()  # so that no collection stalls a tick to look through the libraries
+        gc.enable()
         while not (stop or self.is_finished):
             now = time.monotonic()
             if now - self._status_time >= STATUS_PERIOD:
