@@ -6,13 +6,12 @@ import sys
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
 from hide_core.arrays import Floats, Point
-from hide_core.progress import Progress
 from hide_core.protocol import Outcome
 from hide_core.ros import topics
 from hide_core.ros.goal_desk import Goal, GoalDesk
@@ -28,6 +27,9 @@ from hide_sim.places import Places
 from hide_sim.robots import Robot, find_robot
 from hide_sim.task import load_tasks
 from hide_sim.viewer import Viewer
+
+if TYPE_CHECKING:
+    from hide_core.progress import Progress
 
 _REPEAT_AFTER = 0.25  # seconds of silence before a tick is sent again, for nodes that joined late
 _STOP_PATIENCE = 2.0
@@ -66,7 +68,9 @@ class SimNode(HideNode):
 
     def _schedule(self, robot: Robot) -> Schedule:
         if directory := self.parameter("run", str, "", "Directory of a run to take episodes from"):
-            from hide_core.curve_picture import draw_curves  # matplotlib is slow to load
+            # These load matplotlib and torch, which only training needs.
+            from hide_core.curve_picture import draw_curves
+            from hide_core.progress import Progress
 
             run = RunDirectory(Path(directory))
             self.resources.callback(draw_curves, run)
