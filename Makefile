@@ -1,6 +1,7 @@
 # make setup        create .venv, with torch's CPU build (CUDA=1 takes the CUDA build instead)
 # make demo         walk the ant through a maze that it never trained on, and film it
 # make test, lint   check the code
+# make benchmark    time every feature through the command line, Python and ROS
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -16,7 +17,7 @@ else
 EXTRAS := dev,ros
 endif
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint benchmark
 
 setup: $(READY)
 
@@ -24,7 +25,10 @@ demo: setup
 	@$(BIN)/hide run --robot ant --map complex-flipped --speed 0 --video demo.mp4
 
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+benchmark: setup
+	$(BIN)/python benchmarks/features.py
 
 lint: setup
 	$(BIN)/ruff check
@@ -44,4 +48,5 @@ else
 	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu
 endif
 	$(INSTALL) --editable '.[$(EXTRAS)]'
+	$(BIN)/hide plan --robot rover --map hard-5 >/dev/null  # numba compiles now, not in the first run
 	@touch $(sort .venv/.ready $@)

@@ -72,13 +72,13 @@ class HideNode(Node):
         self.resources.callback(executor.shutdown)
         gc.freeze()  # so that no collection stalls a tick to look through the libraries
         gc.enable()
+        self.resources.callback(self.wind_down, executor)  # after a crash too: it stops the wheels
         while not (stop or self.is_finished):
             now = time.monotonic()
             if now - self._status_time >= STATUS_PERIOD:
                 self._publish_status(now)
                 self.show()
             executor.spin_once(min(max(self.work(now), 0.0), _LONGEST_WAIT))
-        self.wind_down(executor)
 
     def work(self, now: float) -> float:
         """Act on what has arrived. Returns the seconds until there is more to do unprompted."""

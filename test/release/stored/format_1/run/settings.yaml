@@ -1,0 +1,66 @@
+robot: ball
+layers: all
+map: complex-forward
+seed: 1
+steps: 1200
+episode_steps: 60
+worlds: 8
+via: process
+device: auto
+planner: null
+interface: null
+control: null
+freeze: []
+learning:
+  planner:
+    width: 32
+    rate: 0.01
+    batch: 8
+    updates: 0.5
+    memory: 200
+    discount: 0.99
+    goals: 4
+    exploration: 0.2
+  interface:
+    width: 32
+    rate: 0.002
+    batch: 16
+    updates: 0.3
+    memory: 200
+    discount: 0.8
+    noise: 0.2
+    hindsight: 0.5
+    hindsight_span: 3
+    return_steps: 1
+    actor_every: 1
+    target_step: 0.05
+    action_penalty: 0.02
+    worst_return: 5.0
+  control:
+    width: 16
+    rate: 0.002
+    batch: 32
+    updates: 0.05
+    memory: 400
+    discount: 0.95
+    noise: 0.3
+    hindsight: 0.5
+    hindsight_span: 20
+    return_steps: 3
+    actor_every: 1
+    target_step: 0.05
+    action_penalty: 0.1
+    worst_return: 40.0
+    random_steps: 200
+    test_share: 0.3
+    tilt_cost: 20.0
+    tilt_cost_from: 10000
+    shaping:
+      speed: 0.0
+      sideways: 0.0
+      facing: 0.0
+      effort: 0.0
+      tilt: 0.0
+      crouch: 0.0
+      bounce: 0.0
+      posture: 0.0
