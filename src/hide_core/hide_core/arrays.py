@@ -23,11 +23,6 @@ def into_frame(vectors: Floats, axis: Floats) -> Floats:
     return np.stack([cos * x + sin * y, cos * y - sin * x], axis=1)
 
 
-def out_of_frame(vectors: Floats, axis: Floats) -> Floats:
-    """The inverse of `into_frame`."""
-    return into_frame(vectors, axis * (1, -1))
-
-
 def turned(vectors: Floats, angle: float) -> Floats:
     """(..., 2) vectors, turned anticlockwise."""
     if not angle:

@@ -74,7 +74,7 @@ class PlannerNode(LayerNode[PlannerLayer]):
         self._scan = message
 
     def _latest_position(self) -> Floats | None:
-        if odometry := self.received(topics.ODOM, self.latest_heard):
+        if odometry := self.inbox.get(topics.ODOM, self.latest_heard):
             return np.array([odometry.pose.pose.position.x, odometry.pose.pose.position.y])
         return self._position
 
@@ -90,7 +90,7 @@ class PlannerNode(LayerNode[PlannerLayer]):
         if self.latest and self._followed != (followed := _errand(self.latest)):
             self._followed = followed
             live.forget_sightings()
-        if self._scan and (tick := self.received(topics.EPISODE, stamp_of(self._scan))):
+        if self._scan and (tick := self.inbox.get(topics.EPISODE, stamp_of(self._scan))):
             message, self._scan = self._scan, None
             if tick.scanner and self.has_goal and _errand(tick) == self._followed:
                 scan = _scan_of(message, *tick.scanner)

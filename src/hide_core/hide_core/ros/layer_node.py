@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from rclpy.serialization import deserialize_message
 
 from hide_core.arrays import Floats
 from hide_core.device import pick_device
@@ -23,6 +22,7 @@ from hide_core.networks import one_thread
 from hide_core.protocol import Outcome, Report, Snapshot
 from hide_core.robot import RobotInfo
 from hide_core.ros import topics
+from hide_core.ros.inbox import Inbox
 from hide_core.ros.layer_watch import BEAT_PERIOD
 from hide_core.ros.messages import (
     EpisodeState,
@@ -32,7 +32,6 @@ from hide_core.ros.messages import (
     from_json,
     json_message,
     offset_message,
-    stamp_of_raw,
 )
 from hide_core.ros.node import HideNode
 from hide_core.run_directory import RunDirectory, policy_path
@@ -74,7 +73,7 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         """The point of the last decision, while an episode runs."""
         self._trainee: Trainee[AnyLayer] | None = None
         self._robot: RobotInfo | None = None
-        self._inbox: dict[str, dict[int, Any]] = {}
+        self.inbox = Inbox(self)
         self._reports: deque[Result] = deque()
         self._last_report: Result | None = None
         self._awaiting_goal: Tick | None = None
@@ -90,10 +89,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         self.decisions = self.advertise(wiring.decisions)
         self.listen(topics.ROBOT_INFO, self._on_robot_info)
         self.listen(topics.EPISODE, lambda m: self.on_episode(from_json(m, EpisodeState)))
-        self._inbox[topics.EPISODE.name] = {}
         joints = topics.JOINT_STATES if wiring.joints else None
         for topic in filter(None, (topics.ODOM, joints, wiring.goals)):
-            self._listen_lazily(topic)
+            self.inbox.collect(topic)
         if wiring.reports is not topics.EPISODE:
             self.listen(wiring.reports, lambda m: self._on_report(from_json(m, Result)))
         self.hears_every_tick = wiring.reports is topics.EPISODE
@@ -125,11 +123,6 @@ class LayerNode(HideNode, Generic[AnyLayer]):
     def has_goal(self) -> bool:
         return self.latest is not None and self.latest.outcome == "running"
 
-    def received(self, topic: topics.Topic, stamp: int) -> Any:
-        """The message with that stamp, if it has come."""
-        kept = self._inbox[topic.name].get(stamp)
-        return deserialize_message(kept, topic.type) if isinstance(kept, bytes) else kept
-
     def beat(self, objection: str = "", withdraws: bool = False) -> None:
         if self.latest:
             beat = Heartbeat(self._kind.name, self.latest.episode, objection, withdraws)
@@ -150,17 +143,6 @@ class LayerNode(HideNode, Generic[AnyLayer]):
     def _on_robot_info(self, message: Any) -> None:
         self._robot = from_json(message, RobotInfo)
 
-    def _listen_lazily(self, topic: topics.Topic) -> None:
-        """Keep the messages as bytes: an upper layer looks at few of them."""
-        self._inbox[topic.name] = {}
-        self.listen(topic, lambda raw: self._file(topic, stamp_of_raw(raw), raw), raw=True)
-
-    def _file(self, topic: topics.Topic, stamp: int, value: Any) -> None:
-        by_stamp = self._inbox[topic.name]
-        by_stamp[stamp] = value
-        if len(by_stamp) > topics.BACKLOG:
-            del by_stamp[next(iter(by_stamp))]
-
     def on_episode(self, episode: EpisodeState) -> None:
         if episode.stamp == self.stamp and episode.code == Outcome.RUNNING and not episode.held:
             # The simulator repeats a tick that goes unanswered, as when a node has just joined.
@@ -169,12 +151,11 @@ class LayerNode(HideNode, Generic[AnyLayer]):
                     publisher.publish(sent)
                     self._sent_at = time.monotonic() if wait else self._sent_at
         if episode.stamp < self.latest_heard:  # a new simulator that did not hear of the last
-            for by_stamp in self._inbox.values():
-                by_stamp.clear()
+            self.inbox.clear()
         self.latest, self.latest_heard = episode, episode.stamp
         if episode.tick == 0:
             self._beat_at = 0.0  # the world watches only those that it has heard from
-        self._file(topics.EPISODE, episode.stamp, episode)
+        self.inbox.put(topics.EPISODE, episode.stamp, episode)
         if self.hears_every_tick:
             self._on_report(episode)
 
@@ -231,9 +212,8 @@ class LayerNode(HideNode, Generic[AnyLayer]):
 
     def _take_goal(self, layer: AnyLayer) -> bool:
         tick, goals = self._awaiting_goal, self._wiring.goals
-        if not (tick and goals and (goal := self.received(goals, self.stamp))):
+        if not (tick and goals and (goal := self.inbox.take(goals, self.stamp))):
             return False
-        del self._inbox[goals.name][self.stamp]
         if not math.isfinite(goal.vector.x + goal.vector.y):
             self.warn(f"ignoring {goals.name}: it is not finite")
             return False
@@ -247,9 +227,9 @@ class LayerNode(HideNode, Generic[AnyLayer]):
         needed = [topics.EPISODE, topics.ODOM]
         if self._wiring.joints and layer.robot.needs_joints:
             needed.append(topics.JOINT_STATES)
-        if not all(stamp in self._inbox[topic.name] for topic in needed):
+        if not all(self.inbox.has(topic, stamp) for topic in needed):
             return None
-        episode, odometry, *joints = (self.received(topic, stamp) for topic in needed)
+        episode, odometry, *joints = (self.inbox.get(topic, stamp) for topic in needed)
         if not self.is_ready_for(episode):
             return None
         body = body_state(odometry, joints[0] if joints else None, layer.robot.joints)
