@@ -45,7 +45,8 @@ ifeq ($(CUDA),1)
 else
 	$(BIN)/python -m pip freeze --local | grep -q '^torch==$(TORCH)' \
 	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' 2>/dev/null \
-	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu
+	|| $(INSTALL) --no-deps 'torch==$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu \
+	|| { echo "found no CPU build of torch $(TORCH); 'make setup CUDA=1' takes PyPI's" >&2; exit 1; }
 endif
 	$(INSTALL) --editable '.[$(EXTRAS)]'
 	$(BIN)/hide plan --robot rover --map hard-5 >/dev/null  # numba compiles now, not in the first run
