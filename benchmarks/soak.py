@@ -32,7 +32,8 @@ def soak(graph, minutes):
     for minute in range(1, minutes + 1):
         del odometry[:-1]
         listen(graph, 60)
-        memory = sum(node.process.memory_info().rss for node in graph.nodes.values()) / 2**20
+        uses = [node.process.memory_info() for node in graph.nodes.values()]
+        memory = sum(use.rss - use.shared for use in uses) / 2**20  # libraries' pages come and go
         rate = (len(set(map(stamp_of, odometry))) - 1) / 60
         print(f"| {minute} | {rate:.2f} | {memory:.0f} |", flush=True)
 
