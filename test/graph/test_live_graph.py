@@ -59,7 +59,8 @@ def graph(tmp_path_factory):
     with graph_of(specs, directory) as graph:
         watched = (*DECISIONS, topics.CLOCK, topics.ODOM, topics.MARKERS, topics.PLAN)
         graph.heard = {topic.name: graph.probe.hear(topic) for topic in watched}
-        graph.start("sim", *LAYERS)
+        graph.start(*LAYERS)  # first, so that the probe hears their first decisions
+        graph.start("sim")
         graph.probe.ending(0)
         graph.probe.wait_until(lambda: graph.probe.status("/sim")["last_ending"] != "none")
         yield graph

@@ -1,7 +1,6 @@
 """The wheel, installed in new environments outside the checkout."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -40,10 +39,9 @@ def installed(tmp_path_factory):
     return home
 
 
-def hide(home, *words, **environment):
+def hide(home, *words):
     command = [home / "bin/hide", *map(str, words)]
-    environment = os.environ | environment
-    return subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=home, capture_output=True, text=True)
 
 
 def test_it_is_the_wheel_that_runs(installed):
@@ -58,11 +56,14 @@ def test_run_has_its_policies_and_robot_files(installed):
 
 
 def test_without_ros_eval_works_and_the_graph_says_what_to_install(installed):
-    for library in installed.glob("lib/*/site-packages/*"):
-        if library.name == "rclpy" or library.name.endswith(("_msgs", "_srvs", "_interfaces")):
-            library.unlink()
-    result = hide(installed, "eval", "--map", "random", "--episodes", 2, "--json", PYTHONPATH="")
+    # Hiding them by name also works where they come from a sourced ROS.
+    hidden = ["rclpy", *(f"{name}_msgs" for name in ("geometry", "nav", "sensor", "std"))]
+    (libraries,) = installed.glob("lib/*/site-packages")
+    (libraries / "no_ros.pth").write_text(
+        f"import sys; sys.modules.update(dict.fromkeys({hidden}))"
+    )
+    result = hide(installed, "eval", "--map", "random", "--episodes", 2, "--json")
     assert json.loads(result.stdout)["successes"] == 2, result.stderr
     for words in (["run"], ["eval", "--via", "ros"], ["train", "--via", "ros"]):
-        result = hide(installed, *words, PYTHONPATH="")
+        result = hide(installed, *words)
         assert result.returncode == 2 and "hide-ros[ros]" in result.stderr, result.stderr

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
-from rclpy.duration import Duration
 from visualization_msgs.msg import MarkerArray
 
 from hide_bringup.bridge_node_inputs import RobotInputs
@@ -19,7 +18,7 @@ from hide_core.ros.cmd_vel import cmd_vel_topic, twist_message
 from hide_core.ros.goal_desk import GoalDesk
 from hide_core.ros.layer_watch import SILENCE, LayerWatch
 from hide_core.ros.markers import ball_marker, goal_marker
-from hide_core.ros.node import HideNode
+from hide_core.ros.node import HideNode, deliver
 
 _POLL = 0.05  # seconds between looks at the watchdogs
 _REPEAT_AFTER = 0.2
@@ -185,4 +184,4 @@ class BridgeNode(HideNode):
     def wind_down(self, executor: Any) -> None:
         if self._desk.drop_all(Outcome.INTERRUPTED, "the bridge was stopped") and self._desk.active:
             self._end(Outcome.INTERRUPTED, self._sent_at)
-            self._cmd_vel.wait_for_all_acked(Duration(seconds=0.2))
+            deliver(self._cmd_vel)

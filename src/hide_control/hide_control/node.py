@@ -15,6 +15,7 @@ from hide_core.ros import topics
 from hide_core.ros.cmd_vel import cmd_vel_topic, twist_message
 from hide_core.ros.layer_node import WORLD, LayerNode, Tick, Wiring
 from hide_core.ros.messages import EpisodeState, joint_message
+from hide_core.ros.node import deliver
 
 _WIRING = Wiring(topics.EPISODE, topics.INTERFACE_SUBGOAL, topics.JOINT_COMMANDS, joints=True)
 # A Twist has no stamp, so a copy sent too soon would be taken for the next tick's command.
@@ -74,6 +75,8 @@ class ControlNode(LayerNode[ControlLayer]):
 
     def wind_down(self, executor: Any) -> None:
         self._stop_wheels()
+        if self._cmd_vel:
+            deliver(self._cmd_vel)
 
     def _stop_wheels(self, stamp: int = 0) -> None:
         """With no stamp, a stop is not the answer to any tick."""

@@ -9,7 +9,6 @@ from typing import Any
 import mujoco
 import numpy as np
 from geometry_msgs.msg import Transform, TransformStamped
-from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from visualization_msgs.msg import Marker, MarkerArray
@@ -18,7 +17,7 @@ from hide_core.arrays import Floats
 from hide_core.grid import Grid
 from hide_core.protocol import Outcome
 from hide_core.ros import messages, topics
-from hide_core.ros.node import HideNode
+from hide_core.ros.node import HideNode, deliver
 from hide_sim import lidar
 from hide_sim.arena import Arena
 from hide_sim.node_markers import scene_markers
@@ -109,8 +108,7 @@ class SimOutputs:
 
     def flush(self) -> None:
         """Give what has been published a moment to arrive."""
-        for publisher in (self._episode, self._markers):
-            publisher.wait_for_all_acked(Duration(seconds=0.2))
+        deliver(self._episode, self._markers)
 
 
 def _scan_message(ranges: Floats, stamp: int, period: float) -> LaserScan:

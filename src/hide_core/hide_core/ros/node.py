@@ -13,6 +13,7 @@ import msgspec
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.duration import Duration
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -25,6 +26,7 @@ from hide_core.signals import STOP_SIGNALS, deferred_stop
 _LONGEST_WAIT = 0.1  # seconds; a signal is noticed only between waits
 STATUS_PERIOD = 0.5
 _WARNING_PERIOD = 10.0
+_DELIVERY_TIME = 0.2
 
 
 class HideNode(Node):
@@ -154,6 +156,12 @@ class HideNode(Node):
         self._diagnostics.publish(
             DiagnosticArray(header=header(max(self.stamp, self.latest_heard)), status=[status])
         )
+
+
+def deliver(*publishers: Any) -> None:
+    """Wait for what they have sent to arrive: it is lost if the process ends first."""
+    for publisher in publishers:
+        publisher.wait_for_all_acked(Duration(seconds=_DELIVERY_TIME))
 
 
 def _plain(value: Any) -> Any:
