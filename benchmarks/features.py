@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,9 @@ from hide_bringup.domain import claimed_domain
 from hide_bringup.graph import NODES, run_graph
 from hide_bringup.options import RunOptions
 from hide_core.networks import one_thread
+from hide_core.protocol import GoalError
 from hide_core.ros import topics
+from hide_core.ros.messages import stamp_of
 from hide_sim.maps import load_maps
 from hide_sim.robots import find_robot
 
@@ -108,9 +110,9 @@ def maps(scratch, side):
     with live_graph(scratch, robot="rover", map=floor, **ends) as probe:
         subgoals = probe.hear(topics.PLANNER_SUBGOAL)
         probe.result(probe.send_goal((-9, -9)))  # gives DDS time to connect
-        began = time.perf_counter()
+        last, began = probe.ending(1).stamp, time.perf_counter()
         probe.send_goal(np.subtract(ends["goal"], 0.1))
-        probe.wait_until(lambda: subgoals)
+        probe.wait_until(lambda: subgoals and stamp_of(subgoals[-1]) > last)
         to_subgoal = time.perf_counter() - began
     row(
         "Planning; in ROS, a new goal",
@@ -133,8 +135,9 @@ def steps(scratch, robot):
         while ticks < TICKS:
             world = Simulation(robot, maze, seed=ticks)
             navigator.set_goal(world.grid, world.goal)
-            while world.outcome == "running" and world.ticks < TICKS:
-                world.step(navigator.step(world.body))
+            with suppress(GoalError):
+                while world.outcome == "running" and world.ticks < TICKS:
+                    world.step(navigator.step(world.body))
             ticks += world.ticks
     in_python = (time.perf_counter() - began) / ticks * 1000
     specs = run_graph(RunOptions(robot=robot, speed=0))
