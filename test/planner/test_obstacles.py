@@ -25,9 +25,8 @@ HERE, BEYOND = np.array([1.2, 0.8]), (1.2, 3.4)
 
 
 def scan_of(world, error=0.0, position=HERE):
-    return Scan(
-        tuple(position), 0.7 + error, math.tau / lidar.RAYS, lidar.scan(world, position, 0.7)
-    )
+    ranges = lidar.scan(world, position, 0.7)
+    return Scan(tuple(position), 0.7 + error, math.tau / lidar.RAYS, ranges, position)
 
 
 def test_a_scan_measures_to_the_faces_of_the_walls():
@@ -40,6 +39,12 @@ def test_a_scan_measures_to_the_faces_of_the_walls():
 @pytest.mark.parametrize("error", [0, 0.03])
 def test_mapped_walls_are_no_news_even_with_the_heading_a_little_off(error):
     assert not Sightings(ROVER.info).update(FLOOR, scan_of(FLOOR, error))
+
+
+def test_the_robots_own_parts_are_no_obstacle():
+    scan = scan_of(FLOOR)
+    scan.ranges[40:50] = 0.1
+    assert not Sightings(ROVER.info).update(FLOOR, scan)
 
 
 def test_a_box_is_marked_once_kept_while_hidden_and_dropped_when_it_has_gone():

@@ -39,10 +39,10 @@ class LiveMap:
             self._base = grid
             self._mark(position)
 
-    def see(self, scan: Scan, position: Floats) -> bool:
+    def see(self, scan: Scan) -> bool:
         """Returns whether the scan changed the map."""
         if has_changed := self._sightings.update(self._base, scan):
-            self._mark(position)
+            self._mark(scan.body)
         return has_changed
 
     def doubt_sightings(self, position: Floats) -> bool:

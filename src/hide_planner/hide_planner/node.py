@@ -73,10 +73,14 @@ class PlannerNode(LayerNode[PlannerLayer]):
     def _on_scan(self, message: LaserScan) -> None:
         self._scan = message
 
-    def _latest_position(self) -> Floats | None:
-        if odometry := self.inbox.get(topics.ODOM, self.latest_heard):
+    def _position_at(self, stamp: int) -> Floats | None:
+        if odometry := self.inbox.get(topics.ODOM, stamp):
             return np.array([odometry.pose.pose.position.x, odometry.pose.pose.position.y])
-        return self._position
+        return None
+
+    def _latest_position(self) -> Floats | None:
+        position = self._position_at(self.latest_heard)
+        return self._position if position is None else position
 
     def is_ready_for(self, episode: EpisodeState) -> bool:
         has_map = self._live and (not episode.map_stamp or episode.map_stamp in self._map_stamps)
@@ -90,16 +94,24 @@ class PlannerNode(LayerNode[PlannerLayer]):
         if self.latest and self._followed != (followed := _errand(self.latest)):
             self._followed = followed
             live.forget_sightings()
-        if self._scan and (tick := self.inbox.get(topics.EPISODE, stamp_of(self._scan))):
-            message, self._scan = self._scan, None
-            if tick.scanner and self.has_goal and _errand(tick) == self._followed:
-                scan = _scan_of(message, *tick.scanner)
-                if scan and live.see(scan, np.array(scan.origin)):
-                    self._check_the_way()
+        if self._scan:
+            self._take_scan(live, self._scan)
         goal = self.latest.goal if self.latest and self.has_goal else None
         if live.is_behind and live.advance(self._latest_position(), goal):
             self._objection = ""
             self.beat(withdraws=self._aimed_at == self._followed)
+
+    def _take_scan(self, live: LiveMap, message: LaserScan) -> None:
+        """Once the rest of its tick has come."""
+        stamp = stamp_of(message)
+        if (tick := self.inbox.get(topics.EPISODE, stamp)) and (
+            body := self._position_at(stamp)
+        ) is not None:
+            self._scan = None
+            if tick.scanner and self.has_goal and _errand(tick) == self._followed:
+                scan = _scan_of(message, tick.scanner, body)
+                if scan and live.see(scan):
+                    self._check_the_way()
 
     def work(self, now: float) -> float:
         wait = super().work(now)
@@ -179,7 +191,8 @@ def _errand(episode: EpisodeState) -> object:
     return episode.episode, episode.goal
 
 
-def _scan_of(message: LaserScan, x: float, y: float, yaw: float) -> Scan | None:
+def _scan_of(message: LaserScan, scanner: tuple[float, float, float], body: Floats) -> Scan | None:
+    x, y, yaw = scanner
     ranges = np.asarray(message.ranges, dtype=float)
     if not (
         len(ranges) and 0 < abs(message.angle_increment) < 1 and np.isfinite(message.angle_min)
@@ -187,4 +200,4 @@ def _scan_of(message: LaserScan, x: float, y: float, yaw: float) -> Scan | None:
         return None
     ranges[(ranges < message.range_min) | (ranges <= 0)] = np.nan
     ranges[ranges >= message.range_max] = np.inf
-    return Scan((x, y), yaw + message.angle_min, message.angle_increment, ranges)
+    return Scan((x, y), yaw + message.angle_min, message.angle_increment, ranges, body)

@@ -12,6 +12,7 @@ from hide_core.robot import RobotInfo
 _SIGHT, _CLOSE_SIGHT = 16, 5  # cells
 # A hit may miss a wall of the map by so many cells, plus a share of its range, and be that wall.
 _SLACK, _HEADING_ERROR = 0.4, 0.04
+_OWN_PARTS = 0.9  # of the footprint, within which a scanner can only be seeing the robot itself
 _AROUND = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
@@ -22,6 +23,8 @@ class Scan(NamedTuple):
     increment: float
     ranges: Floats
     """Infinite where a ray met nothing, and NaN where it says nothing."""
+    body: Floats
+    """Where the middle of the robot is."""
 
 
 def with_obstacles(grid: Grid, points: Floats, robot: RobotInfo, spared: Floats) -> Grid:
@@ -48,6 +51,7 @@ class Sightings:
 
     def __init__(self, robot: RobotInfo) -> None:
         self.points: Floats = np.empty((0, 2))
+        self._own_reach = _OWN_PARTS * robot.footprint
         self._cell, self._slack, self._sight = robot.cell, _SLACK * robot.cell, _SIGHT * robot.cell
 
     def doubt(self, position: Floats) -> bool:
@@ -65,6 +69,7 @@ class Sightings:
         bearings = scan.first_bearing + rays * scan.increment
         directions = np.column_stack([np.cos(bearings), np.sin(bearings)])
         hits = scan.origin + directions * scan.ranges[rays, None]
+        hits = hits[lengths(hits - scan.body) > self._own_reach]
         # The far side of a hit is tried first: on a true map, that settles nearly all of them.
         hits = hits[~_is_blocked(grid, hits + directions * grid.resolution / 4)]
         if not len(hits) and len(kept) == len(self.points):
