@@ -69,9 +69,9 @@ class Sightings:
         bearings = scan.first_bearing + rays * scan.increment
         directions = np.column_stack([np.cos(bearings), np.sin(bearings)])
         hits = scan.origin + directions * scan.ranges[rays, None]
-        hits = hits[lengths(hits - scan.body) > self._own_reach]
+        is_own = lengths(hits - scan.body) <= self._own_reach
         # The far side of a hit is tried first: on a true map, that settles nearly all of them.
-        hits = hits[~_is_blocked(grid, hits + directions * grid.resolution / 4)]
+        hits = hits[~(is_own | _is_blocked(grid, hits + directions * grid.resolution / 4))]
         if not len(hits) and len(kept) == len(self.points):
             return False
         slacks = self._slack + _HEADING_ERROR * lengths(hits - scan.origin)
