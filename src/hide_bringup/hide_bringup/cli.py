@@ -11,14 +11,15 @@ _USAGE = """usage: hide COMMAND [OPTIONS]
 
 Learned hierarchical navigation for ROS 2.
 
-  run    walk one robot to its goal, with the simulator and the layers as four ROS 2 nodes
-  eval   measure the success rate over many episodes
-  plan   find a path with the planner alone, and draw it
-  train  train the three layers together
+  run        walk one robot to its goal, with the simulator and the layers as four ROS 2 nodes
+  eval       measure the success rate over many episodes
+  plan       find a path with the planner alone, and draw it
+  train      train the three layers together, or a baseline or an ablation
+  reproduce  train and test what one of the paper's tables needs, and write the table
 
 `hide COMMAND --help` lists a command's options."""
 
-_COMMANDS = ("run", "eval", "plan", "train")
+_COMMANDS = ("run", "eval", "plan", "train", "reproduce")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -9,7 +9,8 @@ from pathlib import Path
 import msgspec
 
 from hide_bringup.flags import parse, parse_training
-from hide_bringup.options import EvalOptions, PlanOptions, RunOptions
+from hide_bringup.options import EvalOptions, PlanOptions, ReproduceOptions, RunOptions
+from hide_core.errors import RunError
 from hide_core.files import check_writable
 from hide_core.record import Summary
 
@@ -92,9 +93,28 @@ def _train(flags: Sequence[str]) -> int:
     return 0
 
 
+def _reproduce(flags: Sequence[str]) -> int:
+    options = parse(ReproduceOptions(), "reproduce", flags)
+    from hide_bringup.reproduction.study import reproduce
+
+    try:
+        sheets, failures = reproduce(options)
+    except KeyboardInterrupt:
+        print("stopped; the same command goes on from here", file=sys.stderr)
+        raise
+    for sheet in sheets:
+        page = options.out / f"{sheet.name}.md"
+        print(page.read_text("utf-8").rpartition("![")[0], end="")
+        print(f"this is {page}, with a .csv and a .png beside it\n")
+    if failures:
+        raise RunError(f"{len(failures)} of the jobs failed; the same command tries them again")
+    return 0
+
+
 COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {
     "run": _run,
     "eval": _eval,
     "plan": _plan,
     "train": _train,
+    "reproduce": _reproduce,
 }

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from hide_bringup.graph import episode_graph, run_graph, training_graph
 from hide_bringup.options import EvalOptions, RunOptions, TrainOptions
-from hide_bringup.policies import find_policies
+from hide_bringup.policies import find_policies, open_policies
 from hide_bringup.runner import require_ros, run_nodes
 from hide_bringup.runs import open_run
 from hide_core.device import pick_device
@@ -19,6 +19,7 @@ from hide_core.yaml_file import checked
 from hide_sim.arena import Schedule
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
+from hide_train.presets import check_stack
 
 _SIM_STOPPED = "the sim node was stopped before the end"
 
@@ -34,33 +35,42 @@ def run_episode(options: RunOptions) -> EpisodeRecord:
     return records[-1]
 
 
-def evaluate_maps(options: EvalOptions) -> Iterator[list[EpisodeRecord]]:
-    """Each map's episodes, in order. All input is checked before this returns."""
+def evaluate_maps(
+    options: EvalOptions, in_background: bool = False
+) -> Iterator[list[EpisodeRecord]]:
+    """Each map's episodes, in order. All input is checked before this returns.
+
+    `in_background` keeps it to one core, with no progress bar.
+    """
     checked(options)
     robot, count = find_robot(options.robot), options.episodes
     maps = options.map or robot.maps
     ends = options.start, options.goal, options.max_steps
     tasks = [load_tasks(name, robot, count, options.seed, *ends) for name in maps]
-    files = find_policies(options)
+    files = open_policies(options)
+    check_stack(files)
+    if options.via == "ros":
+        find_policies(options)
     pick_device(options.device)
 
     def episodes(name: str, schedule: Schedule) -> Iterator[EpisodeRecord]:
         if options.via == "ros":
             return run_nodes(episode_graph(options, name, count, sim={"speed": 0.0}))
         from hide_train.evaluation import run_episodes
-        from hide_train.hierarchy import Hierarchy
+        from hide_train.methods import load_hierarchy
 
         load = functools.partial(
-            Hierarchy.load,
+            load_hierarchy,
             robot.info,
             files,
             device=options.device,
             safety_mask=options.safety_mask,
         )
-        return run_episodes(robot, schedule, load)
+        return run_episodes(robot, schedule, load, threads=1 if in_background else None)
 
     def evaluate(name: str, schedule: Schedule) -> list[EpisodeRecord]:
-        shown = tqdm(episodes(name, schedule), name, count, leave=False, disable=None)
+        hidden = in_background or None  # None shows it only on a terminal
+        shown = tqdm(episodes(name, schedule), name, count, leave=False, disable=hidden)
         records = sorted(shown, key=lambda record: record.episode)
         if len(records) < count:
             raise RunError(_SIM_STOPPED)

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
+from tyro.conf import Positional
 
-from hide_core.settings import Amount, Count, Device, TrainSettings, Via, Whole
+from hide_core.settings import Amount, Count, Device, MethodName, Size, TrainSettings, Via, Whole
 
 Limit = Annotated[float, Meta(gt=0, le=1e6)]
 
@@ -102,11 +103,39 @@ class EvalOptions(EpisodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReproduceOptions:
+    """Train and test what one of the paper's tables needs. Run it again to go on."""
+
+    table: Positional[
+        Literal["simple", "complex", "ablations", "transfer", "arm", "all"] | None
+    ] = None
+    """Which table to make."""
+    seeds: Size = 5
+    """Training seeds for each row, counted from 1."""
+    episodes: Count = 500
+    """Test episodes for each seed and map."""
+    steps: Count | None = None
+    """Training steps for HiDe and its ablations, in place of each robot's default."""
+    baseline_steps: Count | None = None
+    """The same for HAC, RelHAC, HIRO and HIRO-LR."""
+    methods: tuple[MethodName, ...] = ()
+    """Make only the rows of these methods."""
+    mazes: Path | None = None
+    """A file of mazes to test on, in place of generated ones."""
+    out: Path = Path("runs/reproduce")
+    """Where the runs, the scores and the tables go."""
+    workers: Size | None = None
+    """Jobs at once. The default is one for each core."""
+    ray: str | None = None
+    """Run the jobs on the Ray cluster at this HOST:PORT, or `auto`. It needs no shared disk."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class TrainOptions(TrainSettings):
     """Train the three layers together."""
 
     out: Path | None = None
-    """The run's directory. The default is runs/ROBOT-SEED."""
+    """The run's directory. The default is runs/ROBOT-SEED, or runs/METHOD-ROBOT-SEED."""
     settings: Path | None = None
     """A YAML file with any of these settings. Flags override it."""
     resume: bool = False
@@ -120,7 +149,8 @@ class TrainOptions(TrainSettings):
 
     @property
     def directory(self) -> Path:
-        return self.out or Path("runs") / f"{Path(self.robot).stem.lower()}-{self.seed}"
+        method = "" if self.method == "hide" else f"{self.method}-"
+        return self.out or Path("runs") / f"{method}{Path(self.robot).stem.lower()}-{self.seed}"
 
     def of_the_run(self) -> TrainSettings:
         """Without the options that only say where the run is kept."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hide_bringup.options import PolicyOptions
 from hide_core.errors import HideError
-from hide_core.policy_file import read_policy
+from hide_core.policy_file import TensorFile, read_policy
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import policy_path
 from hide_sim.robots import ROBOTS, Robot, find_robot
@@ -28,7 +28,7 @@ def default_source(robot: Robot, layer: str) -> str:
     return upper if upper.lower() in ROBOTS else str(Path(robot.reference).parent / upper)
 
 
-def find_policy(source: str, layer: str, robot: Robot) -> Path:
+def open_policy(source: str, layer: str, robot: Robot) -> TensorFile:
     """A layer's file, from a robot's name or a directory, once it is known to be sound."""
     directory = Path(source).expanduser()
     if source.lower() in ROBOTS:
@@ -38,16 +38,30 @@ def find_policy(source: str, layer: str, robot: Robot) -> Path:
             f"cannot take the {layer} layer from '{source}': it is neither a directory "
             f"nor a robot ({', '.join(ROBOTS)})"
         )
-    return read_policy(policy_path(directory, layer).absolute(), layer, robot.info).path
+    return read_policy(policy_path(directory, layer).absolute(), layer, robot.info)
 
 
 def find_policies(options: PolicyOptions, layers: tuple[str, ...] = LAYERS) -> dict[str, Path]:
+    """The files of HiDe's own layers, which are the only ones that the nodes and the API run."""
+    files = open_policies(options, layers)
+    for layer, file in files.items():
+        if file.method != "hide":
+            raise HideError(
+                f"{file.path} is a {layer} layer of the method {file.method}, which is only for "
+                "comparison; run it with `hide eval`, without --via ros"
+            )
+    return {layer: file.path for layer, file in files.items()}
+
+
+def open_policies(
+    options: PolicyOptions, layers: tuple[str, ...] = LAYERS
+) -> dict[str, TensorFile]:
     robot = find_robot(options.robot)
     whole = options.policy
     if whole and Path(whole).is_dir():
         whole = str(Path(whole).absolute())  # it may be called `ant`
     return {
-        layer: find_policy(
+        layer: open_policy(
             getattr(options, layer) or whole or default_source(robot, layer), layer, robot
         )
         for layer in layers

@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import Any, get_args
 
 from hide_bringup.options import TrainOptions
-from hide_bringup.policies import default_source, find_policy
+from hide_bringup.policies import default_source, open_policy
 from hide_core.device import pick_device
 from hide_core.errors import HideError
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import RunDirectory
-from hide_core.settings import LayerName, TrainSettings
+from hide_core.settings import LayerName, MethodName, TrainSettings
 from hide_core.yaml_file import checked, read_yaml
 from hide_sim.arena import training_tasks
 from hide_sim.robots import Robot, find_robot
 from hide_sim.task import MAP_NAMES
+from hide_train.presets import PRESETS, owner
 
 
 def training_options(override: Callable[[TrainOptions], TrainOptions]) -> TrainOptions:
-    """The robot's defaults, then the settings file, then the flags that `override` applies.
+    """The robot's defaults, the method's, the settings file, then the flags in `override`.
 
     A resumed run has its settings file in its directory.
     """
@@ -30,12 +31,13 @@ def training_options(override: Callable[[TrainOptions], TrainOptions]) -> TrainO
         return override(TrainOptions.of(run.settings, out=run.path))
     if file:
         options = override(TrainOptions.of(read_yaml(file, TrainSettings)))
-    base = _defaults(options.robot)
+    base = default_settings(options.robot, options.method)
     return override(TrainOptions.of(read_yaml(file, TrainSettings, base) if file else base))
 
 
-def _defaults(robot: str) -> TrainSettings:
-    return dataclasses.replace(find_robot(robot).file.training, robot=robot)
+def default_settings(robot: str, method: MethodName) -> TrainSettings:
+    own = dataclasses.replace(find_robot(robot).file.training, robot=robot, method=method)
+    return PRESETS[method].applied_to(own)
 
 
 def open_run(options: TrainOptions) -> RunDirectory:
@@ -48,11 +50,11 @@ def open_run(options: TrainOptions) -> RunDirectory:
     settings = _resolved(asked, robot)
     pick_device(settings.device)
     if options.resume and run.is_run():
-        changed = dict(_differences(settings, run.settings))
-        changed.pop("device", None)
-        if changed:
+        others = dict(_differences(settings, run.settings))
+        others.pop("device", None)
+        if others:
             raise HideError(
-                f"{run.path} began with other settings ({', '.join(changed)}); "
+                f"{run.path} began with other settings ({', '.join(others)}); "
                 f"resume without those flags, or edit {run.settings_path}"
             )
         run.change_settings(settings)
@@ -60,7 +62,7 @@ def open_run(options: TrainOptions) -> RunDirectory:
 
     training_tasks(settings.map, robot, settings)
     copies = {
-        f"{layer}.safetensors": find_policy(source, layer, robot).read_bytes()
+        f"{layer}.safetensors": _starting_policy(source, layer, robot, settings.method)
         for layer in LAYERS
         if (source := getattr(settings, layer))
     }
@@ -72,8 +74,31 @@ def open_run(options: TrainOptions) -> RunDirectory:
     return run
 
 
+def _starting_policy(source: str, layer: str, robot: Robot, method: str) -> bytes:
+    file = open_policy(source, layer, robot)
+    if file.method != owner(method, layer):
+        raise HideError(
+            f"{file.path} is a {layer} layer of the method {file.method}, which {method} cannot "
+            f"start from; leave --{layer} out, or name a run of {method}"
+        )
+    return file.path.read_bytes()
+
+
+def _check_method(settings: TrainSettings) -> None:
+    replaced = PRESETS[settings.method].replaces
+    if settings.via == "ros" and (replaced or settings.goals == "random"):
+        what = f"the method {settings.method}" if replaced else "random goals"
+        raise HideError(f"the ROS nodes cannot train with {what}; leave --via ros out")
+    if replaced and (settings.layers == "control" or set(replaced) & set(settings.freeze)):
+        raise HideError(
+            f"the method {settings.method} trains its own {' and '.join(replaced)} in a maze; "
+            "use --layers all, and freeze none of them"
+        )
+
+
 def _resolved(settings: TrainSettings, robot: Robot) -> TrainSettings:
     """With every default that depends on another setting filled in."""
+    _check_method(settings)
     frozen = set(settings.freeze)
     if settings.layers == "control":
         frozen |= {"planner", "interface"}  # they only make the directory a whole hierarchy
@@ -85,7 +110,8 @@ def _resolved(settings: TrainSettings, robot: Robot) -> TrainSettings:
     if frozen == set(LAYERS):
         raise HideError("every layer is frozen, so there is nothing to train")
     sources: dict[str, Any] = {
-        layer: getattr(settings, layer) or default_source(robot, layer) for layer in frozen
+        layer: getattr(settings, layer) or default_source(robot, layer)
+        for layer in frozen.union(PRESETS[settings.method].borrows)
     }
     return dataclasses.replace(
         settings,
@@ -99,9 +125,11 @@ def _resolved(settings: TrainSettings, robot: Robot) -> TrainSettings:
 def _command(settings: TrainSettings, run: RunDirectory) -> str:
     """The command that makes this run, however it was asked for."""
     where = {"map": settings.map} if settings.layers == "all" else {"layers": "control"}
-    flags = {"robot": settings.robot, **where, "seed": settings.seed}
+    method = {} if settings.method == "hide" else {"method": settings.method}
+    flags = {"robot": settings.robot, **method, **where, "seed": settings.seed}
+    defaults = default_settings(settings.robot, settings.method)
     words = ["hide", "train"]
-    for name, value in (flags | dict(_differences(settings, _defaults(settings.robot)))).items():
+    for name, value in (flags | dict(_differences(settings, defaults))).items():
         words.append(f"--{name.replace('_', '-')}")
         words += map(str, value if isinstance(value, tuple | list) else [value])
     return shlex.join([*words, "--out", run.path.absolute().name])

@@ -65,9 +65,7 @@ class ControlLearner(ActorCritic):
 
     def sample(self, count: int) -> Transitions:
         replay = self.replay
-        drawn = (
-            self._draw_shaped(count) if self.settings.shaping.speed else self._draw_sparse(count)
-        )
+        drawn = self._stretches(count)
         inputs, distances = self._inputs("", drawn.first, drawn.goal)
         next_inputs, next_distances = self._inputs("next_", drawn.last, drawn.goal)
         pairs = self._mirrored(np.hstack([inputs, replay["command"][drawn.first]]))
@@ -80,11 +78,17 @@ class ControlLearner(ActorCritic):
             np.hstack([self._mirrored(next_inputs), next_distances]),
         )
 
+    @property
+    def _tilt_cost(self) -> float:
+        counts = self.replay.added >= self.settings.tilt_cost_from or not self._from_scratch
+        return self.settings.tilt_cost * counts
+
+    def _stretches(self, count: int) -> GoalSamples:
+        return self._draw_shaped(count) if self.settings.shaping.speed else self._draw_sparse(count)
+
     def _draw_sparse(self, count: int) -> GoalSamples:
-        settings, replay = self.settings, self.replay
-        tilt_counts = replay.added >= settings.tilt_cost_from or not self._from_scratch
         return sample_with_hindsight(
-            replay, count, self._tolerance, settings, self.rng, settings.tilt_cost * tilt_counts
+            self.replay, count, self._tolerance, self.settings, self.rng, self._tilt_cost
         )
 
     def _draw_shaped(self, count: int) -> GoalSamples:

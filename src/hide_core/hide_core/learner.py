@@ -10,6 +10,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from hide_core.grid import Grid
 from hide_core.replay import Replay
 from hide_core.settings import LearnerSettings
 
@@ -25,6 +26,8 @@ class Training:
     rng: np.random.Generator
     from_scratch: bool = True
     """False if the policy starts from a trained one."""
+    ground: Grid | None = None
+    """The training map, for the comparisons' layers that work in absolute positions."""
 
 
 class Learner(ABC):

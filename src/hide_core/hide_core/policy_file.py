@@ -25,6 +25,11 @@ class TensorFile:
     tensors: Arrays
     metadata: dict[str, str]
 
+    @property
+    def method(self) -> str:
+        """The method whose code runs this layer."""
+        return self.metadata.get("method", "hide")
+
 
 def write_tensors(path: Path, tensors: Arrays, **metadata: str) -> None:
     tensors = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}

@@ -12,7 +12,10 @@ from hide_core.curves import Curves, read_curves
 from hide_core.record import EpisodeRecord, Summary
 from hide_core.run_directory import RunDirectory
 
-_LOG_INTERVAL = 15.0  # seconds between redraws when stderr is a log, not a terminal
+
+def redraw_interval() -> float:
+    """Seconds between a progress bar's redraws: long when stderr is a log, not a terminal."""
+    return 0.2 if sys.stderr.isatty() else 15.0
 
 
 def saved_steps(run: RunDirectory) -> int:
@@ -41,7 +44,7 @@ class Progress:
                 initial=self.steps,
                 unit=" steps",
                 unit_scale=True,
-                mininterval=0.2 if sys.stderr.isatty() else _LOG_INTERVAL,
+                mininterval=redraw_interval(),
                 disable=quiet,
             )
         )

@@ -8,6 +8,22 @@ from msgspec import Meta
 Device = Literal["auto", "cpu", "cuda"]
 Via = Literal["process", "ros"]
 LayerName = Literal["planner", "interface", "control"]
+MethodName = Literal[
+    "hide",
+    "hac",
+    "relhac",
+    "hiro",
+    "hiro-lr",
+    "hide-r",
+    "hide-a",
+    "hide-ar",
+    "hide-ni",
+    "window-3",
+    "window-5",
+    "window-9",
+    "sparse",
+    "classical",
+]
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Discount = Annotated[float, Meta(gt=0, lt=1)]
@@ -116,20 +132,36 @@ class PlannerSettings(LearnerSettings):
 
 
 @dataclass(frozen=True)
+class ManagerSettings(ActorCriticSettings):
+    """The top level of a baseline, which stands in for the planner. HiDe has none."""
+
+    width: Size = 64
+    batch: Size = 128
+    updates: Annotated[float, Meta(gt=0, le=100)] = 1.0
+    memory: Count = 20_000
+    return_steps: Size = 1
+
+
+@dataclass(frozen=True)
 class Learning:
     planner: PlannerSettings = field(default_factory=PlannerSettings)
     interface: InterfaceSettings = field(default_factory=InterfaceSettings)
     control: ControlSettings = field(default_factory=ControlSettings)
+    manager: ManagerSettings = field(default_factory=ManagerSettings)
 
 
 @dataclass(frozen=True)
 class TrainSettings:
     robot: str = "ant"
     """A built-in robot's name, or a robot file. Its `training` section sets the defaults here."""
+    method: MethodName = "hide"
+    """HiDe, or a baseline or ablation to compare it with. It sets further defaults here."""
     layers: Literal["all", "control"] = "all"
     """Train all three together in the maze, or the control layer alone on open ground."""
     map: str = "complex-forward"
     """A built-in map's name, or a maze file."""
+    goals: Literal["fixed", "random"] = "fixed"
+    """Train towards the map's own goal, or towards a random free point in each episode."""
     seed: Whole = 1
     """Decides the first weights, the exploration and the resets."""
     steps: Whole = 200_000

@@ -9,6 +9,7 @@ import numpy as np
 from hide_core.curves import Curves
 from hide_core.device import pick_device
 from hide_core.errors import HideError, RunError
+from hide_core.grid import Grid
 from hide_core.layer import Layer
 from hide_core.learner import Learner, Training
 from hide_core.networks import seeded, to_arrays, to_tensors
@@ -24,8 +25,18 @@ AnyLayer = TypeVar("AnyLayer", bound=Layer)
 class Trainee(Generic[AnyLayer]):
     """Takes up the layer's checkpoint; failing that, its starting policy or random weights."""
 
-    def __init__(self, kind: type[AnyLayer], run: RunDirectory, robot: RobotInfo) -> None:
+    def __init__(
+        self,
+        kind: type[AnyLayer],
+        run: RunDirectory,
+        robot: RobotInfo,
+        method: str = "hide",
+        ground: Grid | None = None,
+    ) -> None:
+        """`method` is the one that `kind` comes from, and `ground` is the training map."""
         self._run = run
+        self._method = method
+        self._section: str = getattr(kind, "settings_section", kind.name)
         self._policy_path = policy_path(run.path, kind.name)
         self._checkpoint_path = policy_path(run.checkpoints, kind.name)
         self._steps = self._saved_steps = 0
@@ -33,22 +44,24 @@ class Trainee(Generic[AnyLayer]):
         self._open.enter_context(run.claimed(kind.name))
         self._curves = self._open.enter_context(Curves(run.curves, kind.name))
         try:
-            self.layer = self._make_layer(kind, robot)
+            self.layer = self._make_layer(kind, robot, ground)
             if self.layer.learner and self._checkpoint_path.exists():
                 self._restore(self.layer.learner)
             elif self.layer.learner:
                 self._save(self.layer.learner)
+            elif not self._policy_path.exists():  # a fixed rule, which has nothing to learn
+                self._save_policy()
         except BaseException:
             self._open.close()
             raise
 
-    def _make_layer(self, kind: type[AnyLayer], robot: RobotInfo) -> AnyLayer:
+    def _make_layer(self, kind: type[AnyLayer], robot: RobotInfo, ground: Grid | None) -> AnyLayer:
         settings = self._run.settings
         if kind.name in settings.freeze:
             return kind.load(
                 self._policy_path, robot, settings.worlds, pick_device(settings.device)
             )
-        learning: LearnerSettings = getattr(settings.learning, kind.name)
+        learning: LearnerSettings = getattr(settings.learning, self._section)
         # Whatever was saved keeps a resumed run from replaying the same draws.
         resumed = len(self._curves.rows)
         rng = np.random.default_rng([settings.seed, resumed, 10 + LAYERS.index(kind.name)])
@@ -59,7 +72,8 @@ class Trainee(Generic[AnyLayer]):
         else:
             policy = kind.read_policy(self._policy_path, robot)
         device = pick_device(settings.device, learning)
-        return kind(robot, policy, settings.worlds, device, Training(learning, rng, from_scratch))
+        training = Training(learning, rng, from_scratch, ground)
+        return kind(robot, policy, settings.worlds, device, training)
 
     def _restore(self, learner: Learner) -> None:
         checkpoint = read_tensors(self._checkpoint_path, "checkpoint", self.layer.name)
@@ -83,7 +97,7 @@ class Trainee(Generic[AnyLayer]):
             raise RunError(
                 f"the {self.layer.name} layer diverged at step {steps}; {self._policy_path} keeps "
                 f"its last good policy, from step {self._saved_steps}\nlower "
-                f"learning.{self.layer.name}.rate in {self._run.settings_path}, and --resume"
+                f"learning.{self._section}.rate in {self._run.settings_path}, and --resume"
             )
         if self._run.milestone(steps) > self._run.milestone(self._saved_steps):
             self._save(learner)
@@ -96,8 +110,21 @@ class Trainee(Generic[AnyLayer]):
                 self._save(learner)
 
     def _save(self, learner: Learner) -> None:
-        metadata = {
+        state = to_arrays(learner.state())
+        write_tensors(self._checkpoint_path, state, kind="checkpoint", **self._metadata())
+        self._save_policy()
+        if notes := learner.take_notes():
+            self._curves.add(self._steps, notes)
+        self._saved_steps = self._steps
+
+    def _save_policy(self) -> None:
+        weights = to_arrays(self.layer.policy.state_dict())
+        write_tensors(self._policy_path, weights, kind="policy", **self._metadata())
+
+    def _metadata(self) -> dict[str, str]:
+        return {
             "layer": self.layer.name,
+            "method": self._method,
             "robot": self.layer.robot.name,
             "signature": self.layer.robot.signature,
             "steps": str(self._steps),
@@ -105,9 +132,3 @@ class Trainee(Generic[AnyLayer]):
             "settings": msgspec.json.encode(self._run.settings).decode(),
             "command": self._run.command,
         }
-        state, weights = to_arrays(learner.state()), to_arrays(self.layer.policy.state_dict())
-        write_tensors(self._checkpoint_path, state, kind="checkpoint", **metadata)
-        write_tensors(self._policy_path, weights, kind="policy", **metadata)
-        if notes := learner.take_notes():
-            self._curves.add(self._steps, notes)
-        self._saved_steps = self._steps

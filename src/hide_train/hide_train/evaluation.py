@@ -13,12 +13,15 @@ _MOST_WORLDS = 256  # the layers' cost per tick is shared by this many robots
 
 
 def run_episodes(
-    robot: Robot, schedule: Schedule, make_hierarchy: Callable[[int], Hierarchy]
+    robot: Robot,
+    schedule: Schedule,
+    make_hierarchy: Callable[[int], Hierarchy],
+    threads: int | None = None,
 ) -> Iterator[EpisodeRecord]:
     """Yield the episodes as they end. `make_hierarchy` is given the number of worlds."""
     worlds = min(len(schedule.numbers), _MOST_WORLDS)
     hierarchy = make_hierarchy(worlds)
-    arena = Arena(robot, schedule, worlds, threads=len(os.sched_getaffinity(0)))
+    arena = Arena(robot, schedule, worlds, threads or len(os.sched_getaffinity(0)))
     with one_thread():
         while not arena.is_idle:
             yield from arena.take_records()

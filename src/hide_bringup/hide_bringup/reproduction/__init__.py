@@ -1,0 +1,1 @@
+"""`hide reproduce`: the paper's tables, from training to report."""

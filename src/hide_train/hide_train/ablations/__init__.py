@@ -1,0 +1,1 @@
+"""HiDe with one part replaced."""

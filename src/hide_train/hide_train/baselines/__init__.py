@@ -1,0 +1,1 @@
+"""The other hierarchies that the paper compares HiDe with."""
