@@ -50,9 +50,9 @@ class Learner(ABC):
         """Make the updates that the experience so far has earned. `progress` runs from 0 to 1."""
         owed = int((self.replay.added - self._pace.batch) * self._pace.updates) - self.updates
         owed -= owed % self.updates_at_once
-        if owed <= 0:
+        if owed <= 0 or min(progress, 1) > self._pace.until:
             return
-        share = min(1.0, max(_FINAL_RATE, 2 * (1 - progress)))
+        share = min(1.0, max(_FINAL_RATE, 2 * (1 - progress / self._pace.until)))
         for optimiser, rate in self._optimisers:
             optimiser.param_groups[0]["lr"] = rate * share
         self._update(owed)

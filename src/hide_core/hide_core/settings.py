@@ -47,6 +47,8 @@ class LearnerSettings:
     """Decisions kept for replay."""
     discount: Discount = 0.95
     """Discount per decision (planner: per tick)."""
+    until: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    """Share of the run after which this layer stops learning. Its rate falls within that share."""
 
 
 @dataclass(frozen=True)

@@ -39,34 +39,55 @@ def _changed(group: Any, changes: Mapping[str, Any]) -> Any:
 BASELINES = ("hac", "relhac", "hiro", "hiro-lr")
 
 _RANDOM = {"goals": "random"}
-_BASELINE = _RANDOM | {"map": "simple-forward", "steps": 150_000}
-_HAC_LEVEL = {"width": 64, "updates": 0.5, "noise": 0.1, "hindsight": 0.67, "hindsight_span": 8}
-_HAC_TOP = _HAC_LEVEL | {"discount": 0.9, "worst_return": 10.0, "action_penalty": 0.02}
-_HIRO_TOP = {
-    "discount": 0.97,
-    "worst_return": 40.0,
-    "hindsight": 0.5,
-    "action_penalty": 0.02,
-    "updates": 0.5,
+_HAC_MIDDLE = {
+    "width": 64,
+    "memory": 20_000,
+    "noise": 0.1,
+    "hindsight": 0.8,
+    "hindsight_span": 8,
+    "return_steps": 2,
 }
-_ENCODER = {"width": 64, "updates": 0.04, "memory": 100_000, "rate": 3e-3}
-_ABSOLUTE = {"learning": {"interface": _HAC_LEVEL}}
+_HAC_TOP = {
+    "discount": 0.9,
+    "worst_return": 10.0,
+    "noise": 0.2,
+    "hindsight": 0.7,
+    "hindsight_span": 30,
+    "return_steps": 3,
+    "action_penalty": 0.02,
+}
+_HIRO_TOP = {"discount": 0.97, "updates": 0.5, "noise": 0.5, "action_penalty": 0.02}
+_ENCODER = {"width": 64, "updates": 0.02, "memory": 100_000, "rate": 3e-3}
+# The upper levels need many steps, and steps are three times cheaper once control has learned.
+_QUICK_CONTROL = {"until": 0.2}
+_DENSE_CONTROL = {"updates": 0.1}
+_ABSOLUTE = {"learning": {"interface": _HAC_MIDDLE}}
+
+
+def _baseline(steps: int, **learning: Mapping[str, Any]) -> dict[str, Any]:
+    return _RANDOM | {"map": "simple-forward", "steps": steps, "learning": learning}
+
 
 PRESETS = {
     "hide": Preset("HiDe"),
     "hac": Preset(
         "HAC",
         ("planner", "interface"),
-        _BASELINE | {"learning": {"manager": _HAC_TOP, "interface": _HAC_LEVEL}},
+        _baseline(160_000, manager=_HAC_TOP, interface=_HAC_MIDDLE, control=_QUICK_CONTROL),
     ),
-    "relhac": Preset("RelHAC", ("planner",), _BASELINE | {"learning": {"manager": _HAC_TOP}}),
+    "relhac": Preset(
+        "RelHAC", ("planner",), _baseline(160_000, manager=_HAC_TOP, control=_QUICK_CONTROL)
+    ),
     "hiro": Preset(
-        "HIRO", LAYERS, _BASELINE | {"learning": {"manager": _HIRO_TOP}}, indivisible=True
+        "HIRO",
+        LAYERS,
+        _baseline(100_000, manager=_HIRO_TOP, control=_DENSE_CONTROL),
+        indivisible=True,
     ),
     "hiro-lr": Preset(
         "HIRO-LR",
         LAYERS,
-        _BASELINE | {"learning": {"manager": _HIRO_TOP, "interface": _ENCODER}},
+        _baseline(100_000, manager=_HIRO_TOP, interface=_ENCODER, control=_DENSE_CONTROL),
         indivisible=True,
     ),
     "hide-r": Preset("HiDe-R", settings=_RANDOM),

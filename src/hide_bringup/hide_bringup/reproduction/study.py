@@ -65,6 +65,8 @@ def plan_sheets(options: ReproduceOptions) -> list[Sheet]:
         if options.table in (name, "all") and rows:
             tests = {row: _tests(row, table.maps, options) for row in rows}
             sheets.append(Sheet(name, table, tests))
+    if options.mazes and not any("random" in sheet.table.maps for sheet in sheets):
+        raise HideError(f"the table {options.table} has no random mazes; leave --mazes out")
     if not sheets:
         raise HideError(f"the table {options.table} has no row for those --methods; leave them out")
     return sheets

@@ -5,13 +5,14 @@ tests. Subgoals are handed down as offsets, but HAC's networks see and emit only
 """
 
 import sys
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
 from torch import nn
 
 from hide_core.actor_critic import ActorCritic, Transitions
-from hide_core.arrays import Bools, Floats, Ints, Point
+from hide_core.arrays import Bools, Floats, Ints, Point, lengths
 from hide_core.grid import Grid
 from hide_core.layer import SubgoalLayer
 from hide_core.learner import Training
@@ -21,9 +22,10 @@ from hide_core.replay import Replay, sum_returns
 from hide_core.robot import RobotInfo
 from hide_train.placed import PlacedActor
 
-_RANDOM_SHARE = 0.2
+_RANDOM_SHARE = 0.15
+_AIMED_SHARE = 0.25
 _TEST_SHARE = 0.3
-_PENALTY_SHARE = 0.5  # a failed test stands for two transitions: the hindsight one, and the penalty
+_PENALTY_SHARE = 0.15  # of a failed test's samples; any more makes the level timid
 _RELATIVE_REACH = 5.0  # cells
 
 
@@ -66,22 +68,30 @@ def future_goals(
     return np.where(rng.random((len(rows), 1)) < share, reached, replay["goal"][rows])
 
 
-def explore(actions: Floats, noise: float, rng: np.random.Generator) -> Floats:
-    noisy = np.clip(actions + rng.normal(0, noise, actions.shape), -1, 1)
-    at_random = rng.random((len(actions), 1)) < _RANDOM_SHARE
-    return np.where(at_random, rng.uniform(-1, 1, actions.shape), noisy)
+def explore(actions: Floats, at_goal: Floats, noise: float, rng: np.random.Generator) -> Floats:
+    """The actions to try: noisy ones, some uniform ones, and some that aim straight `at_goal`."""
+    draw = rng.random((len(actions), 1))
+    aimed = at_goal / np.abs(at_goal).max(axis=1, keepdims=True).clip(min=1)
+    chosen = np.where(draw > 1 - _AIMED_SHARE, aimed, actions)
+    noisy = np.clip(chosen + rng.normal(0, noise, actions.shape), -1, 1)
+    return np.where(draw < _RANDOM_SHARE, rng.uniform(-1, 1, actions.shape), noisy)
 
 
 class LevelLearner(ActorCritic):
     _actor: AbsoluteActor
 
     def __init__(
-        self, actor: AbsoluteActor, worlds: int, tolerance: float, training: Training, device: str
+        self,
+        actor: AbsoluteActor,
+        worlds: int,
+        meets: Callable[[Floats], Bools],
+        training: Training,
+        device: str,
     ) -> None:
         points = dict.fromkeys(("position", "goal", "subgoal", "next_position"), 2)
         replay = Replay(worlds, training.settings.memory, **points, met=1, failed_test=1, fell=1)
         super().__init__(actor, replay, training, device)
-        self._tolerance = tolerance
+        self._meets = meets
 
     def sample(self, count: int) -> Transitions:
         settings = self.settings
@@ -97,7 +107,7 @@ class LevelLearner(ActorCritic):
         position, achieved = replay["position"][rows], replay["next_position"]
 
         def judge(steps: Ints) -> tuple[Floats, Bools]:
-            arrived = np.abs(achieved[steps] - goal).max(axis=1) <= self._tolerance
+            arrived = self._meets(goal - achieved[steps])
             return arrived - 1.0, arrived
 
         drawn = sum_returns(replay, rows, following, goal, judge, self.settings)
@@ -124,19 +134,23 @@ class _Level(SubgoalLayer):
         self.learner = None
         if training:
             self.policy.fit_box(training)
-            self.learner = LevelLearner(self.policy, worlds, self.tolerance, training, self.device)
+            self.learner = LevelLearner(self.policy, worlds, self.meets, training, self.device)
         self._decided_at, self._subgoal = np.zeros((2, worlds, 2))
 
     @classmethod
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
         return AbsoluteActor(4, width, 2)
 
+    def meets(self, errors: Floats) -> Bools:
+        return lengths(errors) <= self.tolerance
+
     def decide(self, snapshot: Snapshot, worlds: Ints) -> Floats:
         position = self._decided_at[worlds] = snapshot.body.xy[worlds]
         inputs = self.policy.inputs(position, self._goal[worlds])
         actions = infer(self.policy, inputs, self.device, squash=True)
         if learner := self.learner:
-            tried = explore(actions, learner.settings.noise, learner.rng)
+            at_goal = self.policy.actions(self._goal[worlds], position)
+            tried = explore(actions, at_goal, learner.settings.noise, learner.rng)
             actions = np.where(self._tested[worlds, None], actions, tried)
         self._subgoal[worlds] = self.policy.subgoals(actions, position)
         return self._subgoal[worlds] - position
@@ -177,6 +191,10 @@ class HacTop(_Level):
 
     def aim(self, world: int, grid: Grid, goal: Point) -> None:
         self._goal[world] = goal
+
+    def meets(self, errors: Floats) -> Bools:
+        """As the referee has it."""
+        return np.abs(errors).max(axis=1) <= self.tolerance
 
 
 class RelHacTop(HacTop):

@@ -141,7 +141,7 @@ class ManagerLearner(ActorCritic):
         self.reach = _REACH * robot.cell
 
     def _update(self, count: int) -> None:
-        # Correcting every sample would cost ten times the update, and the policy below moves slowly.
+        # Correcting every sample would cost ten times the update, and control changes slowly.
         self.correct(self.replay.sample(count * _CORRECTIONS, self.rng)[0])
         super()._update(count)
 

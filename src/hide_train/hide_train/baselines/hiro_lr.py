@@ -28,7 +28,7 @@ SIDE = 5
 """Pixels along the image, each of which is as large as a maze's block."""
 
 _SPAN = 8.0  # cells for one unit of the encoder's output
-_TEMPERATURE = 0.5  # cells
+_TEMPERATURE = 0.2  # cells
 
 
 def top_down(blocks: Grid, positions: Floats) -> Floats:
