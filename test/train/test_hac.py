@@ -85,6 +85,13 @@ def test_hindsight_goals_come_from_the_future(row, span, later):
     assert (goals == GOAL).all(axis=1).mean() == pytest.approx(0.25, abs=0.06)
 
 
+def test_relhac_keeps_a_missed_subgoal_as_it_proposed_it():
+    learner, proposed = walked(RelHacTop)
+    drawn = relabelled(learner, GOAL, strict=False)
+    assert drawn.actions == pytest.approx((proposed - WALK)[:3] / 4, abs=1e-6)
+    assert drawn.inputs == pytest.approx(np.array([(2, 0), (1.5, 0), (1.5, -0.75)]))
+
+
 def test_hac_knows_where_it_is_and_relhac_does_not():
     def offset(kind, shift):
         top = kind(ANT, level(kind).policy, 1, "cpu")

@@ -56,6 +56,7 @@ _HAC_TOP = {
     "return_steps": 3,
     "action_penalty": 0.02,
 }
+_RELHAC_TOP = {"worst_return": 20.0, "noise": 0.5, "hindsight": 0.0, "return_steps": 2}
 _HIRO_TOP = {"discount": 0.97, "updates": 0.5, "noise": 0.5, "action_penalty": 0.02}
 _ENCODER = {"width": 64, "updates": 0.02, "memory": 100_000, "rate": 3e-3}
 # The upper levels need many steps, and steps are three times cheaper once control has learned.
@@ -76,7 +77,10 @@ PRESETS = {
         _baseline(160_000, manager=_HAC_TOP, interface=_HAC_MIDDLE, control=_QUICK_CONTROL),
     ),
     "relhac": Preset(
-        "RelHAC", ("planner",), _baseline(160_000, manager=_HAC_TOP, control=_QUICK_CONTROL)
+        "RelHAC",
+        ("planner",),
+        _baseline(160_000, manager=_RELHAC_TOP, interface={"updates": 0.05}, control=_QUICK_CONTROL)
+        | {"episode_steps": 500},
     ),
     "hiro": Preset(
         "HIRO",

@@ -1,7 +1,7 @@
 """The upper levels of HAC (Levy et al., 2019) and RelHAC: DDPG on subgoals, under 0 and -1.
 
-Each learns from hindsight actions, from hindsight goals drawn from the future, and from subgoal
-tests. Subgoals are handed down as offsets, but HAC's networks see and emit only absolute points.
+HAC's learn from hindsight actions, from hindsight goals drawn from the future, and from subgoal
+tests. Subgoals are handed down as offsets, but its networks see and emit only absolute points.
 """
 
 import sys
@@ -23,10 +23,9 @@ from hide_core.robot import RobotInfo
 from hide_train.placed import PlacedActor
 
 _RANDOM_SHARE = 0.15
-_AIMED_SHARE = 0.25
 _TEST_SHARE = 0.3
 _PENALTY_SHARE = 0.15  # of a failed test's samples; any more makes the level timid
-_RELATIVE_REACH = 5.0  # cells
+_RELATIVE_REACH = 4.0  # cells
 
 
 class AbsoluteActor(PlacedActor):
@@ -68,11 +67,13 @@ def future_goals(
     return np.where(rng.random((len(rows), 1)) < share, reached, replay["goal"][rows])
 
 
-def explore(actions: Floats, at_goal: Floats, noise: float, rng: np.random.Generator) -> Floats:
+def explore(
+    actions: Floats, at_goal: Floats, aimed_share: float, noise: float, rng: np.random.Generator
+) -> Floats:
     """The actions to try: noisy ones, some uniform ones, and some that aim straight `at_goal`."""
     draw = rng.random((len(actions), 1))
     aimed = at_goal / np.abs(at_goal).max(axis=1, keepdims=True).clip(min=1)
-    chosen = np.where(draw > 1 - _AIMED_SHARE, aimed, actions)
+    chosen = np.where(draw > 1 - aimed_share, aimed, actions)
     noisy = np.clip(chosen + rng.normal(0, noise, actions.shape), -1, 1)
     return np.where(draw < _RANDOM_SHARE, rng.uniform(-1, 1, actions.shape), noisy)
 
@@ -89,7 +90,7 @@ class LevelLearner(ActorCritic):
         device: str,
     ) -> None:
         points = dict.fromkeys(("position", "goal", "subgoal", "next_position"), 2)
-        replay = Replay(worlds, training.settings.memory, **points, met=1, failed_test=1, fell=1)
+        replay = Replay(worlds, training.settings.memory, **points, kept=1, failed_test=1, fell=1)
         super().__init__(actor, replay, training, device)
         self._meets = meets
 
@@ -112,7 +113,7 @@ class LevelLearner(ActorCritic):
 
         drawn = sum_returns(replay, rows, following, goal, judge, self.settings)
         penalised = strict & (replay["failed_test"][rows, 0] > 0)
-        as_proposed = penalised | (replay["met"][rows, 0] > 0)
+        as_proposed = penalised | (replay["kept"][rows, 0] > 0)
         subgoals = np.where(as_proposed[:, None], replay["subgoal"][rows], achieved[rows])
         return Transitions(
             actor.inputs(position, goal),
@@ -126,8 +127,10 @@ class LevelLearner(ActorCritic):
 class _Level(SubgoalLayer):
     policy: AbsoluteActor
     learner: LevelLearner | None
-    every_miss_counts: ClassVar[bool] = False
-    """True above a layer that runs no subgoal tests."""
+    aimed_share: ClassVar[float] = 0.25
+    """Without these tries, no short run ever gets round the last bend."""
+    hindsight_actions: ClassVar[bool] = True
+    """Whether a missed subgoal is replaced by what was achieved."""
 
     def _set_up(self, worlds: int, training: Training | None) -> None:
         super()._set_up(worlds, training)
@@ -150,7 +153,7 @@ class _Level(SubgoalLayer):
         actions = infer(self.policy, inputs, self.device, squash=True)
         if learner := self.learner:
             at_goal = self.policy.actions(self._goal[worlds], position)
-            tried = explore(actions, at_goal, learner.settings.noise, learner.rng)
+            tried = explore(actions, at_goal, self.aimed_share, learner.settings.noise, learner.rng)
             actions = np.where(self._tested[worlds, None], actions, tried)
         self._subgoal[worlds] = self.policy.subgoals(actions, position)
         return self._subgoal[worlds] - position
@@ -159,6 +162,7 @@ class _Level(SubgoalLayer):
         if self.learner is None:
             return
         worlds, episode = below.worlds, snapshot.outcome[below.worlds]
+        met = (below.outcome == Outcome.REACHED) | (episode == Outcome.REACHED)
         self.learner.replay.add(
             worlds,
             ends=episode != Outcome.RUNNING,
@@ -166,8 +170,8 @@ class _Level(SubgoalLayer):
             goal=self._goal[worlds],
             subgoal=self._subgoal[worlds],
             next_position=snapshot.body.xy[worlds],
-            met=(below.outcome == Outcome.REACHED) | (episode == Outcome.REACHED),
-            failed_test=(below.tested | self.every_miss_counts) & (below.outcome == Outcome.MISSED),
+            kept=met | (not self.hindsight_actions),
+            failed_test=below.tested & (below.outcome == Outcome.MISSED),
             fell=below.outcome == Outcome.FALLEN,
         )
 
@@ -198,7 +202,10 @@ class HacTop(_Level):
 
 
 class RelHacTop(HacTop):
-    every_miss_counts = True
+    """It cannot tell where it is, so hindsight would teach it that straight lines always work."""
+
+    aimed_share = 0.1
+    hindsight_actions = False
 
     @classmethod
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
