@@ -136,13 +136,14 @@ def test_the_contrastive_loss_of_two_points():
 def test_the_representation_learns_a_map_from_images_and_felt_motion():
     worlds, tick, rng = 16, BALL.info.tick, np.random.default_rng(1)
     layer = learning(Representation, InterfaceSettings(width=64, updates=0.4, rate=5e-3), worlds)
+    layer.maps = [TASK.blocks] * worlds
     phases = rng.uniform(0, 2 * np.pi, (worlds, 2))
 
     def seen_at(step):
         angle = phases + step * tick * np.array([1.0, 0.7])
-        snapshot = standing(BALL.info, 10 + 4 * np.sin(angle), tick=step)
-        snapshot.body.velocity[:, :2] = 4 * np.cos(angle) * (1.0, 0.7)
-        return layer.see(snapshot, top_down(TASK.blocks, snapshot.body.xy))
+        snapshot = standing(BALL.info, (10, 14) + (4, 1) * np.sin(angle), tick=step)
+        snapshot.body.velocity[:, :2] = np.cos(angle) * (4, 0.7)
+        return layer.see(snapshot)
 
     def error():
         first, second = seen_at(0), seen_at(15)
@@ -153,4 +154,4 @@ def test_the_representation_learns_a_map_from_images_and_felt_motion():
     learner, layer.learner = layer.learner, None
     untrained = error()
     learner.learn(0)
-    assert error() < 0.4 < 1.5 < untrained
+    assert error() < 0.3 < 1.2 < untrained

@@ -30,12 +30,28 @@ from hide_train.methods import layer_kind
 from hide_train.presets import PRESETS
 
 BALL = find_robot("ball")
-FLAGS = "--steps", 640, "--learning.manager.batch", 4, "--learning.manager.updates", 2
+UPPER = "planner", "interface", "manager"
+FLAGS = (
+    "--steps",
+    400,
+    "--worlds",
+    4,
+    *(word for name in UPPER for word in (f"--learning.{name}.batch", 4)),
+)
+PACES = (
+    "--learning.planner.updates",
+    2,
+    "--learning.manager.updates",
+    3,
+    "--learning.control.until",
+    1,
+)
 UNLEARNED = {"hiro": {"interface"}, "hide-ni": {"interface"}, "classical": {"planner", "interface"}}
 
 
-def train_method(out, method, *flags):
-    return train_tiny(out, "--method", method, *FLAGS, "--learning.control.until", 1, *flags)
+def train_method(out, method):
+    pace = 0.1 if method == "hiro-lr" else 1  # its encoder counts ticks, not subgoals
+    return train_tiny(out, "--method", method, *FLAGS, *PACES, "--learning.interface.updates", pace)
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +88,7 @@ def test_the_recorded_command_gives_the_same_baseline(run_of, method, tmp_path, 
 def test_a_baseline_resumes(run_of, method, tmp_path):
     run = shutil.copytree(run_of(method), tmp_path / "run")
     settings = run / "settings.yaml"
-    settings.write_text(settings.read_text().replace("\nsteps: 640", "\nsteps: 1000"))
+    settings.write_text(settings.read_text().replace("\nsteps: 400", "\nsteps: 700"))
     assert hide("train", "--out", run, "--resume").code == 0
     before, after = weights_of(run_of(method)), weights_of(run)
     assert all(before[layer] != after[layer] for layer in LAYERS)

@@ -1,10 +1,13 @@
 """The goals of a training run's episodes."""
 
 import dataclasses
+import functools
 
 import numpy as np
 
+from hide_core.arrays import Ints
 from hide_core.errors import HideError
+from hide_core.grid import Grid
 from hide_core.run_directory import RunDirectory
 from hide_sim.arena import Schedule
 from hide_sim.robots import Robot
@@ -28,10 +31,16 @@ def training_schedule(run: RunDirectory, robot: Robot, first: int) -> Schedule:
     return dataclasses.replace(schedule, tasks=drawn)
 
 
+@functools.lru_cache(maxsize=1)
+def _free_blocks(blocks: Grid) -> Ints:
+    return np.argwhere(~blocks.blocked)[:, ::-1]
+
+
 def with_random_goal(task: Task, tolerance: float, rng: np.random.Generator) -> Task:
     """The task with a goal in any free block, but not one that is met at the start."""
-    free = np.argwhere(~task.blocks.blocked)[:, ::-1]
-    cells = rng.choice(free, 64) + 0.5 + rng.uniform(-_SPREAD, _SPREAD, (64, 2))
+    cells = (
+        rng.choice(_free_blocks(task.blocks), 64) + 0.5 + rng.uniform(-_SPREAD, _SPREAD, (64, 2))
+    )
     for x, y in task.blocks.to_metres(cells).tolist():
         if max(abs(x - task.start[0]), abs(y - task.start[1])) > tolerance:
             return dataclasses.replace(task, goal=(x, y))

@@ -58,5 +58,5 @@ def load_hierarchy(
         for name in LAYERS
     ]
     if isinstance(layers[0], PlannerLayer):
-        layers[0].safety_mask = safety_mask
+        layers[0].safety_mask, layers[0].watches_progress = safety_mask, True
     return stack_layers(*layers)

@@ -105,11 +105,11 @@ def _picture(root: Path, sheet: Sheet) -> bytes:
     figure.supxlabel("environment steps", fontsize="medium")
     for index, (title, runs) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, index + 1, title=title, ylim=(-0.03, 1.03))
-        for seed, run in runs.items():
-            steps, rates = _success_curve(root / run.path / "curves/episodes.csv")
-            axes.plot(steps, rates, ".-", label=f"seed {seed}")
+        curves = {run: _success_curve(root / run.path) for run in runs.values()}
+        for run, (steps, rates) in curves.items():
+            axes.plot(steps, rates, ".-", label=f"seed {run.seed}")
             axes.set_xlim(0, run.steps)
-        if not any(len(line.get_xydata()) for line in axes.lines):
+        if not any(steps for steps, _ in curves.values()):
             axes.text(0.5, 0.5, "no maze episodes", ha="center", transform=axes.transAxes)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -120,6 +120,6 @@ def _picture(root: Path, sheet: Sheet) -> bytes:
     return picture.getvalue()
 
 
-def _success_curve(path: Path) -> tuple[list[float], list[float]]:
-    rows = [row for row in read_curves(path) if "success" in row]
+def _success_curve(run: Path) -> tuple[list[float], list[float]]:
+    rows = [row for row in read_curves(run / "curves/episodes.csv") if "success" in row]
     return [row["steps"] for row in rows], [row["success"] for row in rows]

@@ -108,15 +108,17 @@ def _jobs(sheets: list[Sheet]) -> list[Job]:
     return list(dict.fromkeys(ordered))
 
 
+def _effort_left(job: Job, root: Path) -> int:
+    return 1 + job.effort - job.progress(root)
+
+
 def _see_through(
     waiting: list[Job], pool: LocalPool | RayPool, root: Path, failures: dict[Job, str]
 ) -> None:
-    left, running = {job: job.effort - job.progress(root) for job in waiting}, set[Job]()
+    left, running = {job: _effort_left(job, root) for job in waiting}, set[Job]()
     total, count = sum(left.values()), len(left)
     layout = "{l_bar}{bar}| {elapsed} gone, {remaining} left"
-    with tqdm(
-        total=total or 1, bar_format=layout, smoothing=0, mininterval=redraw_interval()
-    ) as bar:
+    with tqdm(total=total, bar_format=layout, smoothing=0, mininterval=redraw_interval()) as bar:
 
         def end(job: Job, problem: str | None) -> None:
             del left[job]
@@ -136,6 +138,6 @@ def _see_through(
             for job, problem in pool.wait(_POLL_SECONDS) if running else ():
                 running.remove(job)
                 end(job, problem)
-            left |= {job: job.effort - job.progress(root) for job in running}
+            left |= {job: _effort_left(job, root) for job in running}
             bar.set_description(f"{count - len(left)} of {count} jobs", refresh=False)
-            bar.update((total - sum(left.values()) if left else bar.total) - bar.n)
+            bar.update(total - sum(left.values()) - bar.n)

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from hide_bringup.jobs import evaluate_maps, train_run
-from hide_bringup.options import EvalOptions
+from hide_bringup.options import EvalOptions, TrainOptions
 from hide_bringup.reproduction.tables import Source
 from hide_bringup.runs import training_options
 from hide_core.errors import HideError
@@ -54,7 +54,9 @@ class Train:
 
     def perform(self, root: Path) -> None:
         asked = vars(self.source) | {"steps": self.steps, "seed": self.seed, "resume": True}
-        options = training_options(lambda d: dataclasses.replace(d, out=root / self.path, **asked))
+        options = training_options(
+            lambda base: TrainOptions.of(base, out=root / self.path, **asked)
+        )
         train_run(options, quiet=True)
 
     def outputs(self, root: Path) -> list[Path]:

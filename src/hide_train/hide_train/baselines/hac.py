@@ -12,14 +12,14 @@ import numpy as np
 from torch import nn
 
 from hide_core.actor_critic import ActorCritic, Transitions
-from hide_core.arrays import Bools, Floats, Ints, Point, lengths
-from hide_core.grid import Grid
+from hide_core.arrays import Bools, Floats, Ints, lengths
 from hide_core.layer import SubgoalLayer
 from hide_core.learner import Training
 from hide_core.networks import infer
 from hide_core.protocol import Outcome, Report, Snapshot
 from hide_core.replay import Replay, sum_returns
 from hide_core.robot import RobotInfo
+from hide_train.baselines.top import TopLevel
 from hide_train.placed import PlacedActor
 
 _RANDOM_SHARE = 0.15
@@ -187,14 +187,10 @@ class HacMiddle(_Level):
             self._tested[worlds] = self.learner.rng.random(len(worlds)) < _TEST_SHARE
 
 
-class HacTop(_Level):
+class HacTop(_Level, TopLevel):
     name = "planner"
-    settings_section = "manager"
     attempts = sys.maxsize
     tolerance_share = 1.0
-
-    def aim(self, world: int, grid: Grid, goal: Point) -> None:
-        self._goal[world] = goal
 
     def meets(self, errors: Floats) -> Bools:
         """As the referee has it."""

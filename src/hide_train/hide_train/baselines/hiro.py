@@ -15,15 +15,15 @@ from hide_control.layer import ControlLayer
 from hide_control.learner import ControlLearner
 from hide_control.policy import policy_inputs
 from hide_core.actor_critic import ActorCritic, Transitions
-from hide_core.arrays import Bools, Floats, Ints, Point, lengths
+from hide_core.arrays import Bools, Floats, Ints, lengths
 from hide_core.body import Senses, feature_count
-from hide_core.grid import Grid
 from hide_core.layer import Layer
 from hide_core.learner import Training
 from hide_core.networks import Mlp, infer
 from hide_core.protocol import Outcome, Report, Snapshot
 from hide_core.replay import GoalSamples, Replay, sum_returns
 from hide_core.robot import RobotInfo
+from hide_train.baselines.top import TopLevel
 from hide_train.placed import PlacedActor
 
 PERIOD = 10
@@ -180,11 +180,10 @@ class ManagerLearner(ActorCritic):
         )
 
 
-class HiroManager(Layer):
+class HiroManager(Layer, TopLevel):
     """Knows the robot's position and its goal."""
 
     name = "planner"
-    settings_section = "manager"
     policy: PlacedActor
     learner: ManagerLearner | None
 
@@ -204,9 +203,6 @@ class HiroManager(Layer):
         self._control = control
         if self.learner:
             self.learner.below = control.policy
-
-    def aim(self, world: int, grid: Grid, goal: Point) -> None:
-        self._goal[world] = goal
 
     def observe(self, snapshot: Snapshot, below: Report) -> Report:
         ended = snapshot.outcome[below.worlds] != Outcome.RUNNING

@@ -6,6 +6,7 @@ so that f(image) plus the motion that the robot felt picks the later image out f
 
 import dataclasses
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import torch
@@ -84,6 +85,9 @@ class Seen(Snapshot):
 class Representation(DirectInterface):
     """Holds the encoder, in the place where HIRO has no layer."""
 
+    maps: list[Grid]
+    """Each world's walls."""
+
     def _set_up(self, worlds: int, training: Training | None) -> None:
         super()._set_up(worlds, training)
         if training:
@@ -95,8 +99,12 @@ class Representation(DirectInterface):
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
         return Mlp(SIDE**2, width, 2)
 
-    def see(self, snapshot: Snapshot, images: Floats) -> Seen:
+    def see(self, snapshot: Snapshot) -> Seen:
         """Call it once for each tick."""
+        images = np.zeros_like(self._images)
+        for blocks in set(self.maps):
+            on_it = np.array([its is blocks for its in self.maps])
+            images[on_it] = top_down(blocks, snapshot.body.xy[on_it])
         goes_on = snapshot.ticks[:, None] > 0
         # Summing differences keeps an update of the encoder from looking like a jump of the robot.
         before, after = infer(self.policy, np.stack([self._images, images]), self.device)
@@ -133,13 +141,11 @@ class ImageManager(HiroManager):
 
 
 class SeeingHierarchy(Hierarchy):
+    """Shows its layers the learned space in place of the map's."""
+
     def answer(self, arena: Arena) -> Floats:
-        assert isinstance(self.interface, Representation)
-        snapshot, maps = arena.snapshot, [task.blocks for task in arena.tasks]
-        images = np.zeros((len(maps), SIDE**2))
-        for blocks in set(maps):
-            worlds = [world for world, its in enumerate(maps) if its is blocks]
-            images[worlds] = top_down(blocks, snapshot.body.xy[worlds])
-        for world in np.flatnonzero(snapshot.ticks == 0).tolist():
-            self.planner.aim(world, arena.tasks[world].grid, arena.tasks[world].goal)
-        return self.step(self.interface.see(snapshot, images))
+        cast(Representation, self.interface).maps = [task.blocks for task in arena.tasks]
+        return super().answer(arena)
+
+    def step(self, snapshot: Snapshot) -> Floats:
+        return super().step(cast(Representation, self.interface).see(snapshot))
