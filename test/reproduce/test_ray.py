@@ -41,6 +41,8 @@ def cluster():
             "RAY_TMPDIR": home,
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps it to loopback
+            "RAY_health_check_initial_delay_ms": "0",  # so that a lost node is missed sooner
+            "RAY_health_check_period_ms": "500",
             "RAY_AUTH_MODE": "token",
         }
         command = [sys.executable, Path(__file__).with_name("two_nodes.py")]
@@ -59,8 +61,10 @@ def cluster():
                 kill_all(family(keeper))
 
 
-def test_a_cluster_that_loses_a_node_gives_the_results_of_local_processes(cluster, tmp_path):
-    remote, local = tmp_path / "remote", tmp_path / "local"
+def test_a_cluster_that_loses_a_node_gives_the_results_of_local_processes(
+    cluster, finished, tmp_path
+):
+    remote, local = tmp_path / "remote", finished[0]
     command = [
         sys.executable,
         "-m",
@@ -84,7 +88,6 @@ def test_a_cluster_that_loses_a_node_gives_the_results_of_local_processes(cluste
     assert study.returncode == 0, complaints
     assert hosts <= {LOOPBACK, f"::ffff:{LOOPBACK}"}
 
-    assert hide(*small_study(local)).code == 0
     assert (remote / "arm.csv").read_text() == (local / "arm.csv").read_text()
     for run in (RUN.format(robot, seed) for robot in ("puck", "arm") for seed in (1, 2)):
         assert weights_of(remote / run) == weights_of(local / run)

@@ -22,14 +22,6 @@ from hide_train.presets import PRESETS
 from reproduce.small_study import MAZES, RUN, small_study, wait_until
 
 
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    out = tmp_path_factory.mktemp("study") / "out"
-    result = hide(*small_study(out))
-    assert result.code == 0, result.err
-    return out, result
-
-
 @pytest.fixture
 def out(finished, tmp_path):
     return shutil.copytree(finished[0], tmp_path / "out")

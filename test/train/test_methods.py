@@ -177,5 +177,13 @@ def test_layers_that_cannot_act_are_refused(run_of, tmp_path):
     assert_refused(hide("eval", *ball, "--planner", tmp_path), "new", "upgrade")
 
 
+def test_training_takes_a_generated_maze_or_a_real_map_and_random_goals(tmp_path):
+    rows = "@@@@@@@@@@", *["@........@"] * 8, "@@@@@@@@@@"
+    (tmp_path / "room.map").write_text("type octile\nheight 10\nwidth 10\nmap\n" + "\n".join(rows))
+    for name, place in {"hard": "hard-7", "room": tmp_path / "room.map"}.items():
+        run = train_tiny(tmp_path / name, "--map", place, "--steps", 16, "--goals", "random")
+        assert policy_of(run, "control").metadata["steps"] == "16"
+
+
 def test_a_method_that_is_only_settings_leaves_ordinary_policies(run_of):
     assert Navigator("ball", policy=str(run_of("hide-r"))).robot.name == "ball"

@@ -15,8 +15,8 @@ from hide_core.run_directory import RunDirectory
 from hide_core.settings import LayerName, MethodName, TrainSettings
 from hide_core.yaml_file import checked, read_yaml
 from hide_sim.arena import training_tasks
+from hide_sim.maps import is_built_in, load_maps
 from hide_sim.robots import Robot, find_robot
-from hide_sim.task import MAP_NAMES
 from hide_train.presets import PRESETS, owner
 
 
@@ -66,12 +66,17 @@ def open_run(options: TrainOptions) -> RunDirectory:
         for layer in LAYERS
         if (source := getattr(settings, layer))
     }
-    if settings.layers == "all" and settings.map.lower() not in MAP_NAMES:
+    if settings.layers == "all" and _is_maze_file(settings.map, robot):
         copies[run.maze_path.name] = Path(settings.map).expanduser().read_bytes()
     if options.overwrite and run.is_run():
         run.clear()
     run.create(settings, _command(asked, run), copies)
     return run
+
+
+def _is_maze_file(name: str, robot: Robot) -> bool:
+    """A real map is several files, and is read from where it lies."""
+    return not is_built_in(name) and load_maps(name, robot, 1, 0)[0].is_maze
 
 
 def _starting_policy(source: str, layer: str, robot: Robot, method: str) -> bytes:

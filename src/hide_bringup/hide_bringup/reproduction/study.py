@@ -17,6 +17,7 @@ from hide_bringup.reproduction.work import Job, Test, Train, write_files
 from hide_bringup.runs import default_settings
 from hide_core.errors import HideError
 from hide_core.progress import redraw_interval
+from hide_core.signals import deferred_stop
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 from hide_train.presets import BASELINES
@@ -118,7 +119,10 @@ def _see_through(
     left, running = {job: _effort_left(job, root) for job in waiting}, set[Job]()
     total, count = sum(left.values()), len(left)
     layout = "{l_bar}{bar}| {elapsed} gone, {remaining} left"
-    with tqdm(total=total, bar_format=layout, smoothing=0, mininterval=redraw_interval()) as bar:
+    with (
+        deferred_stop() as stop,
+        tqdm(total=total, bar_format=layout, smoothing=0, mininterval=redraw_interval()) as bar,
+    ):
 
         def end(job: Job, problem: str | None) -> None:
             del left[job]
@@ -135,7 +139,10 @@ def _see_through(
                     waiting.remove(job)
                     running.add(job)
                     pool.start(job)
-            for job, problem in pool.wait(_POLL_SECONDS) if running else ():
+            endings = pool.wait(_POLL_SECONDS) if running else []
+            if stop:  # the jobs that the same signal ended have not failed
+                raise KeyboardInterrupt
+            for job, problem in endings:
                 running.remove(job)
                 end(job, problem)
             left |= {job: _effort_left(job, root) for job in running}
