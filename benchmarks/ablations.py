@@ -5,17 +5,15 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
-import torch
 import tyro
-from torch import nn
 
 from hide_bringup import Navigator, train
 from hide_core.record import Summary
 from hide_interface.layer import InterfaceLayer
-from hide_planner.window import EDGE
 from hide_sim.arena import Schedule
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
+from hide_train.ablations.windows import FixedWindow
 from hide_train.evaluation import run_episodes
 from hide_train.hierarchy import Hierarchy
 
@@ -24,15 +22,6 @@ MAPS = ("complex-forward", "complex-backward", "complex-flipped", "random")
 CHOOSING_SEED, TEST_SEED = 1, 0
 SCALES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 RADII = (1.5, 2.3, 3.0, 4.0, 5.0, 6.0)
-
-
-class FixedWindow(nn.Module):
-    def __init__(self, radius):
-        super().__init__()
-        self.precision = torch.tensor([1.0, 0.0, 1.0]) * EDGE / radius**2
-
-    def forward(self, crops):
-        return self.precision.expand(len(crops), 3)
 
 
 class ScalingInterface(InterfaceLayer):

@@ -59,7 +59,7 @@ _HAC_TOP = {
 _RELHAC_TOP = {"worst_return": 20.0, "noise": 0.5, "hindsight": 0.0, "return_steps": 2}
 _HIRO_TOP = {"discount": 0.97, "updates": 0.5, "noise": 0.5, "action_penalty": 0.02}
 _ENCODER = {"width": 64, "updates": 0.015, "memory": 100_000, "rate": 3e-3}
-# The upper levels need many steps, and steps are three times cheaper once control has learned.
+# The upper levels need many steps, and steps cost half as much once control has learned.
 _QUICK_CONTROL = {"until": 0.2}
 _DENSE_CONTROL = {"updates": 0.1}
 _ABSOLUTE = {"learning": {"interface": _HAC_MIDDLE}}

@@ -1,6 +1,5 @@
 """Which jobs the chosen tables need, and seeing them through."""
 
-import dataclasses
 import sys
 import zlib
 from contextlib import closing
@@ -18,6 +17,7 @@ from hide_bringup.runs import default_settings
 from hide_core.errors import HideError
 from hide_core.progress import redraw_interval
 from hide_core.signals import deferred_stop
+from hide_sim.maps import load_maps
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
 from hide_train.presets import BASELINES
@@ -36,25 +36,19 @@ def reproduce(options: ReproduceOptions) -> tuple[list[Sheet], dict[Job, str]]:
         if not all(run.is_done(root) for run in job.needs):
             (root / job.path).unlink(missing_ok=True)
     failures: dict[Job, str] = {}
-    if waiting := [job for job in jobs if not job.is_done(root)]:
-        pool = (
-            RayPool(root, options.workers, options.ray)
-            if options.ray
-            else LocalPool(root, options.workers)
-        )
-        try:
-            with closing(pool):
+    pool = (
+        RayPool(root, options.workers, options.ray)
+        if options.ray
+        else LocalPool(root, options.workers)
+    )
+    try:
+        with closing(pool):
+            if waiting := [job for job in jobs if not job.is_done(root)]:
                 _see_through(waiting, pool, root, failures)
-        finally:
-            _report(root, sheets, failures)
-    else:
-        _report(root, sheets, failures)
+    finally:
+        for sheet in sheets:
+            write_report(root, sheet, failures)
     return sheets, failures
-
-
-def _report(root: Path, sheets: list[Sheet], failures: dict[Job, str]) -> None:
-    for sheet in sheets:
-        write_report(root, sheet, failures)
 
 
 def plan_sheets(options: ReproduceOptions) -> list[Sheet]:
@@ -66,10 +60,10 @@ def plan_sheets(options: ReproduceOptions) -> list[Sheet]:
         if options.table in (name, "all") and rows:
             tests = {row: _tests(row, table.maps, options) for row in rows}
             sheets.append(Sheet(name, table, tests))
-    if options.mazes and not any("random" in sheet.table.maps for sheet in sheets):
-        raise HideError(f"the table {options.table} has no random mazes; leave --mazes out")
     if not sheets:
         raise HideError(f"the table {options.table} has no row for those --methods; leave them out")
+    if options.mazes and not any("random" in sheet.table.maps for sheet in sheets):
+        raise HideError(f"the table {options.table} has no random mazes; leave --mazes out")
     return sheets
 
 
@@ -77,17 +71,14 @@ def _tests(row: Row, maps: tuple[str, ...], options: ReproduceOptions) -> list[l
     """For each map, one for each seed."""
     places: list[str | Path] = list(maps)
     if options.mazes and "random" in maps:
-        load_tasks(str(options.mazes), find_robot(row.control.robot), options.episodes, 0)
+        robot = find_robot(row.control.robot)
+        if not load_maps(str(options.mazes.absolute()), robot, 1, 0)[0].is_maze:
+            raise HideError(f"--mazes takes text mazes; test on {options.mazes} with `hide eval`")
+        load_tasks(str(options.mazes), robot, options.episodes, 0)
         places[maps.index("random")] = _copy_path(options.mazes)
-    first, second, third = (Train(s, _steps(s, options), 0) for s in row.sources)
-    stacks = [
-        (
-            dataclasses.replace(first, seed=seed),
-            dataclasses.replace(second, seed=seed),
-            dataclasses.replace(third, seed=seed),
-        )
-        for seed in range(1, options.seeds + 1)
-    ]
+    budgets = [(source, _steps(source, options)) for source in row.sources]
+    seeds = range(1, options.seeds + 1)
+    stacks = [tuple(Train(*budget, seed) for budget in budgets) for seed in seeds]
     return [[Test(stack, place, options.episodes) for stack in stacks] for place in places]
 
 
@@ -123,13 +114,6 @@ def _see_through(
         deferred_stop() as stop,
         tqdm(total=total, bar_format=layout, smoothing=0, mininterval=redraw_interval()) as bar,
     ):
-
-        def end(job: Job, problem: str | None) -> None:
-            del left[job]
-            if problem:
-                failures[job] = problem
-                bar.write(f"{job.path} failed: {problem}", sys.stderr)
-
         while left:
             for job in [job for job in waiting if not any(run in left for run in job.needs)]:
                 if any(run in failures for run in job.needs):
@@ -144,7 +128,10 @@ def _see_through(
                 raise KeyboardInterrupt
             for job, problem in endings:
                 running.remove(job)
-                end(job, problem)
+                del left[job]
+                if problem:
+                    failures[job] = problem
+                    bar.write(f"{job.path} failed: {problem}", sys.stderr)
             left |= {job: _effort_left(job, root) for job in running}
             bar.set_description(f"{count - len(left)} of {count} jobs", refresh=False)
             bar.update(total - sum(left.values()) - bar.n)

@@ -70,7 +70,7 @@ class Train:
 
 @dataclass(frozen=True)
 class Test:
-    needs: tuple[Train, Train, Train]
+    needs: tuple[Train, ...]
     """The runs that give the planner, the interface and the control layer."""
     map: str | Path
     """A built-in map's name, or a maze file below the results' directory."""
