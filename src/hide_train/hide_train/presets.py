@@ -93,7 +93,7 @@ PRESETS = {
         LAYERS,
         _baseline(
             160_000,
-            manager=_HIRO_TOP | {"noise": 0.7},
+            manager=_HIRO_TOP,
             interface=_ENCODER,
             control=_DENSE_CONTROL | {"until": 0.5},
         ),

@@ -228,10 +228,13 @@ class HiroManager(Layer, TopLevel):
         self._state[worlds] = self._states(snapshot)[worlds]
         inputs = np.hstack([self._state[worlds], self.policy.to_box(self._goal[worlds])])
         actions = infer(self.policy, inputs, self.device, squash=True)
-        if learner := self.learner:
-            actions = actions + learner.rng.normal(0, learner.settings.noise, actions.shape)
+        if self.learner:
+            actions = self._explore(self.learner, actions, worlds)
         self._offset[worlds] = actions.clip(-1, 1) * _REACH * self.robot.cell
         return self._offset[worlds]
+
+    def _explore(self, learner: ManagerLearner, actions: Floats, worlds: Ints) -> Floats:
+        return actions + learner.rng.normal(0, learner.settings.noise, actions.shape)
 
     def _states(self, snapshot: Snapshot) -> Floats:
         return self.policy.to_box(snapshot.body.xy)
