@@ -30,28 +30,18 @@ from hide_train.methods import layer_kind
 from hide_train.presets import PRESETS
 
 BALL = find_robot("ball")
-UPPER = "planner", "interface", "manager"
-FLAGS = (
-    "--steps",
-    400,
-    "--worlds",
-    4,
-    *(word for name in UPPER for word in (f"--learning.{name}.batch", 4)),
-)
-PACES = (
-    "--learning.planner.updates",
-    2,
-    "--learning.manager.updates",
-    3,
-    "--learning.control.until",
-    1,
+# Short, and with so many updates for each decision that even the top level gets some.
+FLAGS = shlex.split(
+    "--steps 400 --worlds 4 --learning.control.until 1 --learning.interface.batch 4 "
+    "--learning.planner.batch 4 --learning.planner.updates 2 "
+    "--learning.manager.batch 1 --learning.manager.updates 4"
 )
 UNLEARNED = {"hiro": {"interface"}, "hide-ni": {"interface"}, "classical": {"planner", "interface"}}
 
 
 def train_method(out, method):
     pace = 0.1 if method == "hiro-lr" else 1  # its encoder counts ticks, not subgoals
-    return train_tiny(out, "--method", method, *FLAGS, *PACES, "--learning.interface.updates", pace)
+    return train_tiny(out, "--method", method, *FLAGS, "--learning.interface.updates", pace)
 
 
 @pytest.fixture(scope="module")

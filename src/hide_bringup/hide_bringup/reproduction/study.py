@@ -96,7 +96,9 @@ def _copy_path(mazes: Path) -> Path:
 def _jobs(sheets: list[Sheet]) -> list[Job]:
     """Seed by seed, so that a study that is cut short has every row."""
     tests = sorted((test for s in sheets for test in s.all_tests()), key=lambda t: t.needs[0].seed)
-    ordered: list[Job] = [job for test in tests for job in (*test.needs, test)]
+    ordered: list[Job] = []
+    for test in tests:
+        ordered += [*test.needs, test]
     return list(dict.fromkeys(ordered))
 
 

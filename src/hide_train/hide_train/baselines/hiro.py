@@ -30,6 +30,7 @@ PERIOD = 10
 """Ticks between the manager's decisions."""
 
 _REACH = 3.0  # cells: the largest offset on each axis
+_REPEAT_SHARE = 0.5
 _DRAWN_CANDIDATES = 8
 _CANDIDATE_SPREAD = 0.5  # as a share of the reach
 _CORRECTIONS = 6  # stored offsets that are corrected afresh for each update
@@ -234,7 +235,10 @@ class HiroManager(Layer, TopLevel):
         return self._offset[worlds]
 
     def _explore(self, learner: ManagerLearner, actions: Floats, worlds: Ints) -> Floats:
-        return actions + learner.rng.normal(0, learner.settings.noise, actions.shape)
+        """On new ground the policy turns back, so it is found by keeping going."""
+        repeats = learner.rng.random((len(worlds), 1)) < _REPEAT_SHARE
+        noisy = actions + learner.rng.normal(0, learner.settings.noise, actions.shape)
+        return np.where(repeats, self._offset[worlds] / learner.reach, noisy)
 
     def _states(self, snapshot: Snapshot) -> Floats:
         return self.policy.to_box(snapshot.body.xy)

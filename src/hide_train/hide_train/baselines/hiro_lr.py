@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hide_core.arrays import Floats, Ints
+from hide_core.arrays import Floats
 from hide_core.grid import Grid
 from hide_core.learner import Learner, Training
 from hide_core.networks import Mlp, infer
@@ -21,14 +21,13 @@ from hide_core.replay import Replay
 from hide_core.robot import RobotInfo
 from hide_sim.arena import Arena
 from hide_train.ablations.direct import DirectInterface
-from hide_train.baselines.hiro import PERIOD, HiroManager, ManagerLearner
+from hide_train.baselines.hiro import PERIOD, HiroManager
 from hide_train.hierarchy import Hierarchy
 from hide_train.placed import PlacedActor
 
 SIDE = 5
 """Pixels along the image, each of which is as large as a maze's block."""
 
-_REPEAT_SHARE = 0.5
 _SPAN = 8.0  # cells for one unit of the encoder's output
 _TEMPERATURE = 0.2  # cells
 
@@ -131,12 +130,6 @@ class ImageManager(HiroManager):
     @classmethod
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
         return PlacedActor(SIDE**2 + 2, width, 2)
-
-    def _explore(self, learner: ManagerLearner, actions: Floats, worlds: Ints) -> Floats:
-        """An unseen image says nothing of the way on, so new ground is found by keeping going."""
-        repeats = learner.rng.random((len(worlds), 1)) < _REPEAT_SHARE
-        noisy = super()._explore(learner, actions, worlds)
-        return np.where(repeats, self._offset[worlds] / learner.reach, noisy)
 
     def _states(self, snapshot: Snapshot) -> Floats:
         assert isinstance(snapshot, Seen)
