@@ -98,7 +98,9 @@ def test_an_offset_is_corrected_only_once_the_control_policy_has_changed(rolled_
     manager.below = Contrary()
     manager.correct(rows)
     actions = manager.replay["corrected"][rows]
-    assert (actions != given).any(axis=1).all()
+    asks_for_motion = given.any(axis=1)  # the contrary of standing still is standing still
+    assert asks_for_motion.any()
+    assert (actions != given).any(axis=1)[asks_for_motion].all()
     sampled = manager.sample(50).actions * manager.reach
     assert np.unique(sampled, axis=0) == pytest.approx(np.unique(actions, axis=0))
 

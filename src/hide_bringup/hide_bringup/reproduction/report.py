@@ -110,7 +110,14 @@ def _picture(root: Path, sheet: Sheet) -> bytes:
             axes.plot(steps, rates, ".-", label=f"seed {run.seed}")
             axes.set_xlim(0, run.steps)
         if not any(steps for steps, _ in curves.values()):
-            axes.text(0.5, 0.5, "no maze episodes", ha="center", transform=axes.transAxes)
+            done = any(run.is_done(root) for run in curves)
+            axes.text(
+                0.5,
+                0.5,
+                "no maze episodes" if done else "not run",
+                ha="center",
+                transform=axes.transAxes,
+            )
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(alpha=0.3)
