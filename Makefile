@@ -11,10 +11,10 @@ READY := .venv/.ready$(if $(filter 1,$(CUDA)),-cuda)
 
 # A sourced ROS 2 brings its own rclpy, whose libraries must not be mixed with the wheels'.
 ifdef AMENT_PREFIX_PATH
-EXTRAS := dev
+EXTRAS := dev,ray
 VENV_FLAGS := --system-site-packages
 else
-EXTRAS := dev,ros
+EXTRAS := dev,ray,ros
 endif
 
 .PHONY: setup demo test lint benchmark
@@ -49,5 +49,6 @@ else
 	|| { echo "found no CPU build of torch $(TORCH); 'make setup CUDA=1' takes PyPI's" >&2; exit 1; }
 endif
 	$(INSTALL) --editable '.[$(EXTRAS)]'
+	$(BIN)/python -m compileall -q src
 	$(BIN)/hide plan --robot rover --map hard-5 >/dev/null  # numba compiles now, not in the first run
 	@touch $(sort .venv/.ready $@)

@@ -72,7 +72,8 @@ def run_nodes(
     if stop:
         raise KeyboardInterrupt
     failed = [name for name, process in processes.items() if process.returncode > 0]
-    for name in [name for name in ended if name != "sim" or processes[name].returncode] + failed:
+    sim_is_done = processes["sim"].returncode in (0, -signal.SIGALRM)  # see HideNode.main
+    for name in [name for name in ended if name != "sim" or not sim_is_done] + failed:
         raise RunError(f"the {name} node {_fate(processes[name].returncode)}")
 
 

@@ -41,7 +41,7 @@ class Passages:
 
     def homes(self, point: Floats) -> list[tuple[int, int]]:
         """The cells (row, column) whose anchors a robot at `point` can walk to, the best first."""
-        patch = self.clearance.around(*point)
+        patch = self.clearance.around(*point.tolist())
         return _homes(patch, point, self.footprint, self.cells.blocked, self.anchors)
 
     def place_near(self, point: Floats, reach: float) -> Floats | None:

@@ -42,7 +42,8 @@ class Search:
 
     def settle(self, cell: tuple[int, int]) -> float:
         """The cost from a cell to the goal; infinite if there is no way."""
-        self._advance(cell[0] * self.distance.shape[1] + cell[1])
+        if self.distance[cell] * (1 / self._width) >= self._bucket:
+            self._advance(cell[0] * self.distance.shape[1] + cell[1])
         return float(self.distance[cell])
 
     def finish(self) -> Floats:

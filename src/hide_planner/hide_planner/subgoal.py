@@ -54,7 +54,7 @@ def best_in_window(
     """
     rows, columns = distance.shape
     row, column = divmod(_cell_along(position, position, 0.0, distance.shape), columns)
-    best, best_score = goal, np.inf
+    best, best_score, costs = goal, np.inf, cost.ravel()
     for r in range(max(row - MAX_RADIUS, 0), min(row + MAX_RADIUS + 1, rows)):
         for c in range(max(column - MAX_RADIUS, 0), min(column + MAX_RADIUS + 1, columns)):
             if distance[r, c] >= min(here, best_score) and distance[r, c] > 0:
@@ -66,8 +66,11 @@ def best_in_window(
             is_neighbour = abs(r - row) <= 1 and abs(c - column) <= 1
             if not is_neighbour and (spread > EDGE or length > MAX_RADIUS):
                 continue
-            line = cells_along(position.reshape(1, 2), point.reshape(1, 2), cost.shape)[0]
-            score = distance[r, c] + _LINE_WEIGHT * length * cost.ravel()[line].mean()
+            total = 0.0
+            for sample in range(LINE_SAMPLES):
+                share = (sample + 0.5) / LINE_SAMPLES
+                total += costs[_cell_along(position, point, share, cost.shape)]
+            score = distance[r, c] + _LINE_WEIGHT * length * (total / LINE_SAMPLES)
             if score >= best_score:
                 continue
             is_roomy = distance[r, c] == 0 or room_at(patch, point) >= room

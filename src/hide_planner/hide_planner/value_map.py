@@ -53,7 +53,7 @@ class ValueMap:
         """The best point under the window with that inverse covariance."""
         terrain, search, home = self.terrain, self._search, self._home(position)
         start, footprint = terrain.cells.to_cells(position), terrain.footprint
-        patch = terrain.clearance.around(*start)
+        patch = terrain.clearance.around(*start.tolist())
         point = best_in_window(
             start,
             search.settle(home),
@@ -98,6 +98,9 @@ class ValueMap:
         (x, y), (rows, columns) = point.tolist(), cells.blocked.shape
         if max(-x, -y, x - columns, y - rows) > _OFF_THE_EDGE:
             raise GoalError(Outcome.OUTSIDE_MAP, "the robot is outside the map")
+        is_open = self._has_mask and self.terrain.image[own := cells.cell_of(position)] == 0
+        if is_open and not cells.blocked[own] and self._search.settle(own) < np.inf:
+            return own  # with no wall in its cell, the robot has a clear view of the anchor
         homes = self.terrain.homes(point) if self._has_mask else [cells.cell_of(position)]
         if not homes:
             raise GoalError(Outcome.OCCUPIED, "the map has no room for the robot where it is")

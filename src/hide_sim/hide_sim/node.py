@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hide_core.progress import Progress
 
 _REPEAT_AFTER = 0.25  # seconds of silence before a tick is sent again, for nodes that joined late
+_REPEAT_AT_START, _START_TIME = 0.05, 10.0  # each layer may miss a first tick as it joins
 _STOP_PATIENCE = 2.0
 
 
@@ -147,9 +148,11 @@ class SimNode(HideNode):
         return unanswered and now - self._began_at < _STOP_PATIENCE
 
     def _repeat(self, now: float) -> float:
-        if now - self._sent_at >= _REPEAT_AFTER:
+        is_starting = self._is_running and not self._steps and now - self._began_at < _START_TIME
+        period = _REPEAT_AT_START if is_starting else _REPEAT_AFTER
+        if now - self._sent_at >= period:
             self._publish()
-        return self._sent_at + _REPEAT_AFTER - now
+        return self._sent_at + period - now
 
     def _step(self, commands: Floats, now: float) -> None:
         # Keeping to the schedule holds the rate; after a stall it starts afresh, with no rush.

@@ -11,7 +11,7 @@ from hide_core.arrays import Point, point_text
 from hide_core.errors import HideError
 from hide_core.grid import Grid, check_size
 from hide_sim.layouts import TABLE_SIDE
-from hide_sim.maps import MAP_NAMES, Chart, is_built_in, load_maps
+from hide_sim.maps import Chart, is_built_in, load_maps
 from hide_sim.places import Places
 from hide_sim.robots import Robot
 
@@ -20,8 +20,6 @@ _LEAST_STEP_LIMIT = 50  # getting under way takes a few ticks however near the g
 _OPEN_CELLS = 32  # only drawn: the floor has no end
 _MOST_DRAWN = 10_000
 _PAIR_STREAM = 3  # apart from the streams of mazes and resets
-
-__all__ = ["MAP_NAMES", "Task", "load_tasks", "open_ground"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +58,8 @@ def load_tasks(
     if len(obstacles) % 3:
         raise HideError("obstacles take three numbers each: x, y and the side")
     boxes = np.reshape(obstacles, (-1, 3)).tolist()
+    # A built-in map joins its own start and goal, and the search takes a moment to load.
+    check_routes &= bool(start or goal) or not (max_steps and is_built_in(name))
     charts = load_maps(name, robot, episodes, seed)
     is_whole = all((start or chart.start) and (goal or chart.goal) for chart in charts)
 

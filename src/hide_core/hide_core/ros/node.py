@@ -27,6 +27,7 @@ _LONGEST_WAIT = 0.1  # seconds; a signal is noticed only between waits
 STATUS_PERIOD = 0.5
 _WARNING_PERIOD = 10.0
 _DELIVERY_TIME = 0.2
+_TEARDOWN_TIME = 10
 
 
 class HideNode(Node):
@@ -34,7 +35,6 @@ class HideNode(Node):
 
     def __init__(self, name: str, resources: ExitStack) -> None:
         super().__init__(name)
-        resources.callback(self.destroy_node)
         self.resources = resources
         """Closed, in reverse order, when the node ends."""
         self.is_finished = False
@@ -53,10 +53,15 @@ class HideNode(Node):
         """Run one node of this class, whose constructor takes only `resources`, and exit."""
         code = 0
         try:
-            with deferred_stop() as stop, ExitStack() as resources:
+            with deferred_stop() as stop, ExitStack() as ros, ExitStack() as resources:
                 rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-                resources.callback(rclpy.shutdown)
-                cls(resources=resources).spin_until(stop)  # type: ignore[call-arg]
+                ros.callback(rclpy.shutdown)
+                node, executor = cls(resources=resources), EventsExecutor()  # type: ignore[call-arg]
+                ros.callback(node.destroy_node)
+                ros.callback(executor.shutdown)
+                # By then all is saved, so a teardown of rclpy that hangs is cut short.
+                ros.callback(signal.alarm, _TEARDOWN_TIME)
+                node.spin_until(stop, executor)
         except HideError as error:
             print(f"hide: {error}", file=sys.stderr)
             code = error.exit_code
@@ -68,10 +73,8 @@ class HideNode(Node):
         sys.stdout.flush()
         os._exit(code)
 
-    def spin_until(self, stop: list[int]) -> None:
-        executor = EventsExecutor()
+    def spin_until(self, stop: list[int], executor: Any) -> None:
         executor.add_node(self)
-        self.resources.callback(executor.shutdown)
         gc.freeze()  # so that no collection stalls a tick to look through the libraries
         gc.enable()
         self.resources.callback(self.wind_down, executor)  # after a crash too: it stops the wheels
