@@ -18,6 +18,8 @@ REPEATS = 3
 
 def seconds_to_stop(graph, goal, cause):
     probe = graph.probe
+    recovered = time.monotonic() + 1.5  # the last fault must have left the diagnostics
+    probe.wait_until(lambda: time.monotonic() > recovered)
     wait_for_state(graph, "waiting for a goal")
     probe.send_goal(goal)
     for _ in range(3):
