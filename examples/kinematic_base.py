@@ -10,6 +10,7 @@ It has no timeout of its own, and passes through walls. Publish `stale`, `nan` o
 import argparse
 import contextlib
 import math
+import os
 import time
 
 import numpy as np
@@ -116,6 +117,7 @@ if __name__ == "__main__":
     (task,) = load_tasks(
         asked.map, find_robot("rover"), 1, 0, asked.start, obstacles=asked.obstacles
     )
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")  # as HiDe's nodes
     rclpy.init()
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(KinematicBase(task, asked.ties))

@@ -6,6 +6,7 @@ python examples/own_control.py
 
 import contextlib
 import math
+import os
 
 import rclpy
 from geometry_msgs.msg import TwistStamped, Vector3Stamped
@@ -45,6 +46,7 @@ class OwnControl(Node):
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")  # as HiDe's nodes
     rclpy.init()
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(OwnControl())

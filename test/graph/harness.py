@@ -1,6 +1,7 @@
 """Real processes, and a real node that listens to them."""
 
 import itertools
+import os
 import re
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
+from hide_bringup.graph import LOCAL_ONLY
 from hide_core.ros import topics
 from hide_core.ros.messages import EpisodeState, GoalResult, from_json, header, pose_message
 
@@ -186,6 +188,7 @@ class Probe:
 
 @contextmanager
 def probing(domain: int, namespace: str = "") -> Iterator[Probe]:
+    os.environ.update(LOCAL_ONLY)  # the benchmarks use this too, and have no conftest
     context = rclpy.Context()
     rclpy.init(
         args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO

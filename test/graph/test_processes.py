@@ -70,7 +70,9 @@ def test_two_runs_stay_on_this_machine_and_do_not_hear_each_other(hide):
 
 def test_the_users_environment_cannot_widen_discovery():
     user = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_STATIC_PEERS": "robot", "HOME": "/"}
+    user["FASTRTPS_DEFAULT_PROFILES_FILE"] = "mine.xml"
     assert node_environment(user, 5) == {
+        "FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_STATIC_PEERS": "",
         "ROS_DISCOVERY_SERVER": "",
