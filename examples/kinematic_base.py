@@ -22,7 +22,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
-from hide_core.arrays import turned
+from hide_core.arrays import turned, yaw_quaternion
 from hide_core.ros import topics
 from hide_core.ros.messages import grid_message, header, pose_message, vector_message
 from hide_sim import lidar
@@ -35,7 +35,7 @@ SCANNER_AHEAD, SCANNER_YAW = 0.1, math.pi / 2  # where the scanner is on the bod
 
 
 def pose_of(point, yaw):
-    return pose_message(point, (math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)))
+    return pose_message(point, yaw_quaternion(yaw))
 
 
 def transform(stamp, parent, child, point, yaw):

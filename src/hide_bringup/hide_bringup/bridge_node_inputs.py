@@ -11,7 +11,7 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from sensor_msgs.msg import LaserScan
 
 from hide_bringup.frames import IDENTITY, Frames, Pose, Reading, Track
-from hide_core.arrays import Floats, Point
+from hide_core.arrays import Floats, Point, yaw_quaternion
 from hide_core.body import BodyState
 from hide_core.errors import HideError, unknown
 from hide_core.protocol import GoalError, Outcome
@@ -100,8 +100,7 @@ class RobotInputs:
             return None
         if self._mount:
             x, y, yaw = self._mount
-            turn = np.array([math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)])
-            mount: Pose | None = Pose(np.array([x, y, 0.0]), turn)
+            mount: Pose | None = Pose(np.array([x, y, 0.0]), yaw_quaternion(yaw))
         else:
             mount = self._frames.find(_frame(scan.header), reading.body_frame)
         if mount is None:

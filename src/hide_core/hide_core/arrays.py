@@ -31,6 +31,11 @@ def turned(vectors: Floats, angle: float) -> Floats:
     return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
 
 
+def yaw_quaternion(yaw: float) -> Floats:
+    """w, x, y, z of a turn about the vertical."""
+    return np.array([math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)])
+
+
 def point_text(point: Point | Floats) -> str:
     """For a message."""
     return f"({round(float(point[0]), 2)}, {round(float(point[1]), 2)})"

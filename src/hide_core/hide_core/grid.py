@@ -98,6 +98,9 @@ class Grid:
             self.occupancy.repeat(factor, axis=0).repeat(factor, axis=1), *place
         )
 
+    def no_coarser_than(self, resolution: float) -> "Grid":
+        return self.refined(math.ceil(self.resolution / resolution - 1e-6))
+
     def with_walls(self, rows: Ints, columns: Ints) -> "Grid":
         """A copy in which those cells are walls too."""
         blocked = self.blocked.copy()

@@ -31,7 +31,7 @@ def with_obstacles(grid: Grid, points: Floats, robot: RobotInfo, spared: Floats)
     """The grid with a wall under each point, except in the cells of the `spared` points."""
     if not len(points):
         return grid
-    grid = grid.refined(math.ceil(grid.resolution / robot.cell - 1e-6))
+    grid = grid.no_coarser_than(robot.cell)
     cells, kept_free = (np.floor(grid.to_cells(p)).astype(int) for p in (points, spared))
     inside = ((cells >= 0) & (cells < grid.blocked.shape[::-1])).all(axis=1)
     columns, rows = cells[inside & (cells[:, None] != kept_free).any(axis=2).all(axis=1)].T

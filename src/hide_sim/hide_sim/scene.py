@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import mujoco
 
-from hide_core.arrays import Floats, Ints, Point
+from hide_core.arrays import Floats, Ints, Point, yaw_quaternion
 from hide_core.grid import Grid
 from hide_sim.robots import Robot
 from hide_sim.wall_boxes import nearest_boxes, wall_boxes
@@ -99,7 +99,7 @@ class Scenes:
 
     def _compile(self, grid: Grid, cells: Ints) -> mujoco.MjModel:
         self._body.pos = (*grid.origin, 0)
-        self._body.quat = (math.cos(grid.yaw / 2), 0, 0, math.sin(grid.yaw / 2))
+        self._body.quat = yaw_quaternion(grid.yaw)
         half_height, boxes = self._wall_height / 2, (cells * grid.resolution).tolist()
         for wall, (left, bottom, right, top) in zip(self._walls, boxes, strict=False):
             wall.pos = ((left + right) / 2, (bottom + top) / 2, half_height)

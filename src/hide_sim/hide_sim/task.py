@@ -133,7 +133,7 @@ def _ends(
 
 def _with_boxes(grid: Grid, boxes: list[list[float]], cell: float) -> Grid:
     """Each box fills the cells whose centres it covers, and at least the one under its own."""
-    grid = grid.refined(math.ceil(grid.resolution / cell - 1e-6))
+    grid = grid.no_coarser_than(cell)
     for x, y, side in boxes:
         if not (grid.contains((x, y)) and 0 < side <= max(grid.size)):
             raise HideError(f"obstacle {point_text((x, y))} must be on the map, and fit on it")

@@ -20,7 +20,7 @@ from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header, String
 
-from hide_core.arrays import Floats, Ints, Point
+from hide_core.arrays import Floats, Ints, Point, yaw_quaternion
 from hide_core.body import BodyState
 from hide_core.errors import HideError, unknown
 from hide_core.grid import Grid, check_size
@@ -211,9 +211,7 @@ def grid_message(grid: Grid, stamp: int, values: Ints | None = None) -> Occupanc
     message.info.map_load_time = time_message(stamp)
     message.info.resolution = float(grid.resolution)
     message.info.height, message.info.width = cells.shape
-    message.info.origin = pose_message(
-        grid.origin, (math.cos(grid.yaw / 2), 0, 0, math.sin(grid.yaw / 2))
-    )
+    message.info.origin = pose_message(grid.origin, yaw_quaternion(grid.yaw))
     return message
 
 
