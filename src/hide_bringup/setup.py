@@ -13,7 +13,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", sorted(glob("launch/*.launch.py"))),
     ],
-    package_data={NAME: ["policies/*/*", "rviz/*.rviz", "params.yaml", "fastdds.xml"]},
+    package_data={NAME: ["policies/*/*", "rviz/*.rviz", "params.yaml"]},
     entry_points={
         "console_scripts": [
             "bridge = hide_bringup.bridge:main",

@@ -30,10 +30,11 @@ class Graph:
         self.nodes: dict[str, Program] = {}
 
     def start(self, *names: str) -> None:
-        """Start these nodes, and wait until each is heard from."""
+        """Start these nodes, and wait until each hears the probe and is heard."""
         for name in names:
             self.run(name, [*self._specs[name].command(self._directory), *self._more_words])
-        self.probe.wait_until(lambda: all(map(self._is_up, names)))
+        for name in names:
+            self._wait_until_up(name)
 
     def run(self, name: str, command: Sequence[object]) -> None:
         """Start any program on the graph's domain."""
@@ -55,9 +56,9 @@ class Graph:
         self._specs |= {spec.name: spec for spec in specs}
         self.start(*(spec.name for spec in specs))
 
-    def _is_up(self, name: str) -> bool:
-        assert self.nodes[name].process.poll() is None, self.nodes[name].output
-        return bool(self.probe.status(f"{self._namespace}/{name}"))
+    def _wait_until_up(self, name: str) -> None:
+        self.probe.reach(name, self.nodes[name].check_alive)
+        self.probe.wait_until(lambda: self.probe.status(f"{self._namespace}/{name}"))
 
 
 @contextmanager

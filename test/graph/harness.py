@@ -14,12 +14,14 @@ from typing import Any, TypeVar
 import psutil
 import rclpy
 from geometry_msgs.msg import PoseStamped
+from rcl_interfaces.srv import ListParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from hide_bringup.graph import LOCAL_ONLY
 from hide_core.ros import topics
+from hide_core.ros.dds import dds_profile
 from hide_core.ros.messages import EpisodeState, GoalResult, from_json, header, pose_message
 
 PATIENCE = 240.0
@@ -73,6 +75,9 @@ class Program:
             return value
 
         return wait_for(checked)
+
+    def check_alive(self) -> None:
+        assert self.process.poll() is None, self.output
 
     def domain(self) -> int:
         """The one that `hide run` announces once it has started its nodes."""
@@ -163,6 +168,22 @@ class Probe:
         self.node.destroy_client(client)
         return response.result()
 
+    def reach(self, node: str, check_alive: Callable[[], None]) -> None:
+        """Wait until a node answers. One that was killed seems ready for a while yet."""
+        client = self.node.create_client(ListParameters, f"{node}/list_parameters")
+        calls, asked_at = [], 0.0
+
+        def has_answered() -> bool:
+            nonlocal asked_at
+            check_alive()
+            if client.service_is_ready() and time.monotonic() - asked_at > 0.2:
+                asked_at = time.monotonic()
+                calls.append(client.call_async(ListParameters.Request()))
+            return any(call.done() for call in calls)
+
+        self.wait_until(has_answered)
+        self.node.destroy_client(client)
+
     @property
     def ticks(self) -> list[EpisodeState]:
         """What `episode` has carried, without its repeats."""
@@ -193,7 +214,8 @@ def probing(domain: int, namespace: str = "") -> Iterator[Probe]:
     rclpy.init(
         args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO
     )
-    node = rclpy.create_node("probe", context=context, namespace=namespace)
+    with dds_profile():
+        node = rclpy.create_node("probe", context=context, namespace=namespace)
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
     try:

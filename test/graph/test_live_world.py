@@ -1,6 +1,7 @@
 """The simulated rover on a turned floor plan, while people and nodes interfere."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -16,7 +17,16 @@ from hide_bringup.parameter_file import known_parameters
 from hide_core.grid import Grid
 from hide_core.protocol import LAYERS
 from hide_core.ros import topics
-from hide_core.ros.messages import grid_message, grid_of, header, pose_message, stamp_of, yaw_of
+from hide_core.ros.messages import (
+    Heartbeat,
+    grid_message,
+    grid_of,
+    header,
+    json_message,
+    pose_message,
+    stamp_of,
+    yaw_of,
+)
 
 VALUES = flat()
 VALUES[10:20, 50] = 0  # a second door, at the bottom
@@ -39,10 +49,11 @@ def graph(tmp_path_factory):
     ends = {"start": START, "goal": GOAL, "obstacles": (*BOX, 0.5), "max_steps": 999}
     options = RunOptions(robot="rover", map=floor, speed=0, cmd_vel="twist_stamped", **ends)
     with graph_of(run_graph(options), directory) as graph:
-        graph.odometry = graph.probe.hear(topics.ODOM)
+        graph.odometry, graph.beats = map(graph.probe.hear, (topics.ODOM, topics.HEARTBEAT))
         graph.start(*LAYERS)
         graph.start("sim")
         graph.probe.ending(0)
+        graph.probe.wait_until(lambda: graph.odometry)
         yield graph
 
 
@@ -137,16 +148,31 @@ def test_a_goal_outlasts_a_move_and_the_death_of_every_layer(graph):
     assert graph.probe.ticks[-1].episode == episode
 
 
+def change_map(graph, grid, episode):
+    """Returns once the planner has solved it: unpaced, the rover could outrun the message."""
+    graph.beats.clear()
+    graph.probe.publish(topics.MAP, grid_message(grid, 0))
+    withdrawal = json_message(Heartbeat("planner", episode, withdraws=True))
+    graph.probe.wait_until(lambda: withdrawal in graph.beats)
+
+
 @pytest.mark.parametrize(("closed", "outcome"), [(30, "reached"), (82, "no_path")])
 def test_a_door_that_closes_on_the_map_is_planned_round(graph, closed, outcome):
-    graph.probe.publish(topics.MAP, grid_message(FLOOR, 0))
     goal, episode = begin_paused(graph, NEXT_DOOR)
     step(graph, 5)
-    graph.probe.publish(topics.MAP, grid_message(FLOOR.with_walls(np.arange(closed), 50), 0))
+    change_map(graph, FLOOR.with_walls(np.arange(closed), 50), episode)
     graph.probe.call("pause", SetBool, data=False)
     assert graph.probe.result(goal).outcome == outcome
     columns, rows = FLOOR.to_cells(trail(graph, episode)).T
     assert (rows[np.abs(columns - 50.5) < 3] > 60).all()
+
+
+def test_no_node_listens_on_a_shared_memory_port(graph):
+    """Fast DDS holds an exclusive lock on each. A node that is killed may leave its port deaf."""
+    for node in graph.nodes.values():
+        assert not [
+            file for file in node.process.open_files() if re.search(r"_port\d+_el$", file.path)
+        ]
 
 
 def test_every_parameter_is_described_and_listed(graph):

@@ -11,6 +11,7 @@ from hide_bringup.graph import LOCAL_ONLY
 from hide_bringup.jobs import evaluate_maps
 from hide_bringup.options import EvalOptions
 from hide_bringup.runner import node_environment
+from hide_core.ros.dds import dds_profile
 
 SLOW_RUN = ("run", "--robot", "ball", "--speed", 0.04)  # minutes long; each test ends it early
 
@@ -70,15 +71,20 @@ def test_two_runs_stay_on_this_machine_and_do_not_hear_each_other(hide):
 
 def test_the_users_environment_cannot_widen_discovery():
     user = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_STATIC_PEERS": "robot", "HOME": "/"}
-    user["FASTRTPS_DEFAULT_PROFILES_FILE"] = "mine.xml"
     assert node_environment(user, 5) == {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_STATIC_PEERS": "",
         "ROS_DISCOVERY_SERVER": "",
         "ROS_DOMAIN_ID": "5",
         "HOME": "/",
     }
+
+
+def test_a_users_own_dds_profile_stands(monkeypatch):
+    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", "mine.xml")
+    before = dict(os.environ)
+    with dds_profile():
+        assert os.environ == before
 
 
 def test_a_free_domain_that_was_asked_for_is_used(monkeypatch):

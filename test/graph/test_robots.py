@@ -68,7 +68,9 @@ def test_cmd_vel_keeps_to_its_limits_and_ends_with_a_stop(word, kind, maze, tmp_
         joint_commands = graph.probe.hear(topics.JOINT_COMMANDS)
         graph.start(*NODES)
         assert graph.probe.ending(0).outcome == "reached"
-        graph.probe.wait_until(lambda: getattr(commands[-1], "twist", commands[-1]) == Twist())
+        graph.probe.wait_until(
+            lambda: commands and getattr(commands[-1], "twist", commands[-1]) == Twist()
+        )
 
     asked = [getattr(message, "twist", message) for message in commands]
     assert np.abs([(t.linear.x, t.angular.z) for t in asked]).max(axis=0).tolist() == [0.4, 0.9]

@@ -23,8 +23,6 @@ from hide_core.signals import deferred_stop
 _POLL_PERIOD = 0.05
 _PATIENCE = 60.0  # seconds for a node to save its work and end
 _PR_SET_PDEATHSIG = 1
-_PROFILE = Path(__file__).parent / "fastdds.xml"
-_PROFILE_NAMES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 
 Process = subprocess.Popen[bytes]
 
@@ -37,9 +35,7 @@ def require_ros() -> None:
 def node_environment(user: Mapping[str, str], domain: int, network: bool = False) -> dict[str, str]:
     """The user's environment, except that the run decides how far DDS reaches."""
     reach = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"} if network else LOCAL_ONLY
-    has_profile = any(user.get(name) for name in _PROFILE_NAMES)
-    profile = {} if has_profile else {_PROFILE_NAMES[0]: str(_PROFILE)}
-    return {**user, **reach, **profile, "ROS_DOMAIN_ID": str(domain)}
+    return {**user, **reach, "ROS_DOMAIN_ID": str(domain)}
 
 
 def run_nodes(

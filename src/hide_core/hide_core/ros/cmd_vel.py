@@ -1,6 +1,5 @@
 """Commands for a wheeled base, as `cmd_vel`."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from hide_core.arrays import Floats
 from hide_core.errors import unknown
 from hide_core.robot import Wheels
+from hide_core.ros.dds import is_jazzy
 from hide_core.ros.messages import BODY_FRAME, header, vector_message
 from hide_core.ros.node import HideNode
 from hide_core.ros.topics import Topic
@@ -21,7 +21,7 @@ def cmd_vel_topic(node: HideNode) -> Topic:
     """Declare the node's `cmd_vel` parameter. `auto` follows the distribution's own habit."""
     kind = node.parameter("cmd_vel", str, "auto", "Type of cmd_vel: auto, twist or twist_stamped")
     if kind == "auto":
-        kind = "twist" if os.environ.get("ROS_DISTRO") == "jazzy" else "twist_stamped"
+        kind = "twist" if is_jazzy() else "twist_stamped"
     if kind not in _TYPES:
         raise unknown("cmd_vel type", kind, ["auto", *_TYPES])
     return Topic("cmd_vel", _TYPES[kind])

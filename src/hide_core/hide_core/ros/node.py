@@ -20,6 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from hide_core.errors import HideError
 from hide_core.ros import topics
+from hide_core.ros.dds import dds_profile
 from hide_core.ros.messages import header
 from hide_core.signals import STOP_SIGNALS, deferred_stop
 
@@ -34,7 +35,8 @@ class HideNode(Node):
     """It keeps steady time: simulated time stands still whenever the graph waits."""
 
     def __init__(self, name: str, resources: ExitStack) -> None:
-        super().__init__(name)
+        with dds_profile():
+            super().__init__(name)
         self.resources = resources
         """Closed, in reverse order, when the node ends."""
         self.is_finished = False
