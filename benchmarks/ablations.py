@@ -7,7 +7,9 @@ from typing import Literal
 
 import tyro
 
-from hide_bringup import Navigator, train
+from hide_bringup import train
+from hide_bringup.options import PolicyOptions
+from hide_bringup.policies import stacker
 from hide_core.record import Summary
 from hide_interface.layer import InterfaceLayer
 from hide_sim.arena import Schedule
@@ -32,7 +34,7 @@ class ScalingInterface(InterfaceLayer):
 
 
 def learned(**options):
-    return lambda worlds: Navigator("ant", **options).hierarchy.resized(worlds)
+    return stacker(PolicyOptions(**options))
 
 
 def with_window(radius):

@@ -3,7 +3,8 @@
 import numpy as np
 import tyro
 
-from hide_bringup import Navigator
+from hide_bringup.options import PolicyOptions
+from hide_bringup.policies import stacker
 from hide_core.record import Summary
 from hide_planner.layer import PlannerLayer
 from hide_sim.arena import Schedule
@@ -22,7 +23,7 @@ class StraightAtTheGoal(PlannerLayer):
 
 
 def planned(worlds):
-    return Navigator("arm").hierarchy.resized(worlds)
+    return stacker(PolicyOptions(robot="arm"))(worlds)
 
 
 def straight(worlds):

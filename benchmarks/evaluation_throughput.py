@@ -12,7 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import mujoco
 import numpy as np
 
-from hide_bringup import Navigator, evaluate
+from hide_bringup import evaluate
+from hide_bringup.options import PolicyOptions
+from hide_bringup.policies import stacker
 from hide_core.protocol import Outcome
 from hide_sim.arena import Arena, Schedule
 from hide_sim.robots import find_robot
@@ -26,7 +28,7 @@ def record(name):
     """Each episode's model, first state and commands."""
     tasks = load_tasks(name, ANT, EPISODES, seed=0)
     arena = Arena(ANT, Schedule(tasks, 0, range(EPISODES)), EPISODES, threads=os.cpu_count())
-    hierarchy = Navigator("ant").hierarchy.resized(EPISODES)
+    hierarchy = stacker(PolicyOptions())(EPISODES)
     episodes = []
     for world, model in enumerate(arena.worlds.models):
         data = mujoco.MjData(model)

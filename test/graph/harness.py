@@ -22,7 +22,8 @@ from std_srvs.srv import Trigger
 from hide_bringup.graph import LOCAL_ONLY
 from hide_core.ros import topics
 from hide_core.ros.dds import dds_profile
-from hide_core.ros.messages import EpisodeState, GoalResult, from_json, header, pose_message
+from hide_core.ros.messages import header, pose_message
+from hide_core.ros.payloads import EpisodeState, GoalResult, from_json
 
 PATIENCE = 240.0
 """Seconds after which a wait counts as a hang. No test depends on being quicker."""

@@ -17,16 +17,8 @@ from hide_bringup.parameter_file import known_parameters
 from hide_core.grid import Grid
 from hide_core.protocol import LAYERS
 from hide_core.ros import topics
-from hide_core.ros.messages import (
-    Heartbeat,
-    grid_message,
-    grid_of,
-    header,
-    json_message,
-    pose_message,
-    stamp_of,
-    yaw_of,
-)
+from hide_core.ros.messages import grid_message, grid_of, header, pose_message, stamp_of, yaw_of
+from hide_core.ros.payloads import Heartbeat, json_message
 
 VALUES = flat()
 VALUES[10:20, 50] = 0  # a second door, at the bottom

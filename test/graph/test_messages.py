@@ -14,7 +14,7 @@ from hide_core.body import BodyState
 from hide_core.errors import HideError
 from hide_core.grid import Grid
 from hide_core.robot import RobotInfo
-from hide_core.ros import messages
+from hide_core.ros import messages, payloads
 from hide_sim.robots import ROBOTS, find_robot
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
@@ -72,16 +72,16 @@ def test_a_path_keeps_its_points(points):
 @seeded
 @given(stamps, st.tuples(numbers, numbers), st.text())
 def test_an_episode_state_comes_back_exactly(stamp, goal, robot):
-    state = messages.EpisodeState(
+    state = payloads.EpisodeState(
         stamp, "running", episode=1, tick=2, goal=goal, map_stamp=3, robot=robot, steps=4
     )
-    assert messages.from_json(sent(messages.json_message(state)), type(state)) == state
+    assert payloads.from_json(sent(payloads.json_message(state)), type(state)) == state
 
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_robot_info_comes_back_exactly(name):
     info = find_robot(name).info
-    assert messages.from_json(sent(messages.json_message(info)), RobotInfo) == info
+    assert payloads.from_json(sent(payloads.json_message(info)), RobotInfo) == info
 
 
 def test_unknown_and_probably_occupied_cells_are_blocked():
@@ -100,4 +100,4 @@ def test_a_missing_joint_is_named():
 @pytest.mark.parametrize("text", ["", "{", "[]", '{"stamp": "soon", "outcome": "reached"}'])
 def test_malformed_json_is_refused(text):
     with pytest.raises(HideError, match="not a valid Result"):
-        messages.from_json(String(data=text), messages.Result)
+        payloads.from_json(String(data=text), payloads.Result)

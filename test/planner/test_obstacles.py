@@ -7,6 +7,8 @@ import pytest
 
 from helpers import flat, standing
 from hide_bringup import Navigator
+from hide_bringup.options import PolicyOptions
+from hide_bringup.policies import stacker
 from hide_core.arrays import lengths
 from hide_core.grid import Grid
 from hide_core.protocol import GoalError, Outcome
@@ -83,7 +85,7 @@ def test_a_distant_sighting_is_doubted_once():
 def episode(world, goal):
     task = Task("flat", world, FLOOR, tuple(HERE), goal, max_steps=3000)
     (record,) = run_episodes(
-        ROVER, Schedule([task], 0, range(1)), Navigator("rover").hierarchy.resized
+        ROVER, Schedule([task], 0, range(1)), stacker(PolicyOptions(robot="rover"))
     )
     return record
 

@@ -9,7 +9,7 @@ import numpy as np
 from hide_bringup import jobs
 from hide_bringup.options import EpisodeOptions, EvalOptions, PlanOptions, PolicyOptions
 from hide_bringup.planning import Plan, find_plan
-from hide_bringup.policies import find_policies
+from hide_bringup.policies import stacker
 from hide_bringup.runs import training_options
 from hide_core.arrays import Floats, Point
 from hide_core.body import BodyState
@@ -23,7 +23,6 @@ from hide_sim.gym_env import command_row
 from hide_sim.places import Places
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
-from hide_train.hierarchy import Hierarchy
 
 
 class Navigator:
@@ -33,11 +32,8 @@ class Navigator:
     """
 
     def __init__(self, robot: str = "ant", **options: Any) -> None:
-        chosen = _filled(PolicyOptions(robot=robot), options)
-        self.robot = find_robot(robot).info
-        self.hierarchy = Hierarchy.load(
-            self.robot, find_policies(chosen), 1, chosen.device, chosen.safety_mask
-        )
+        self.hierarchy = stacker(_filled(PolicyOptions(robot=robot), options))(1)
+        self.robot = self.hierarchy.control.robot
         self._ticks: int | None = None
 
     def set_goal(self, grid: Grid, goal: Point) -> None:

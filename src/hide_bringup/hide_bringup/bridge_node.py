@@ -13,7 +13,7 @@ from visualization_msgs.msg import MarkerArray
 from hide_bringup.bridge_node_inputs import RobotInputs
 from hide_bringup.graph import BRIDGED, wheeled_robot
 from hide_core.protocol import Outcome
-from hide_core.ros import messages, topics
+from hide_core.ros import messages, payloads, topics
 from hide_core.ros.cmd_vel import cmd_vel_topic, twist_message
 from hide_core.ros.goal_desk import GoalDesk
 from hide_core.ros.layer_watch import SILENCE, LayerWatch
@@ -46,10 +46,10 @@ class BridgeNode(HideNode):
         )
         self._episodes = self.advertise(topics.EPISODE)
         self._markers = self.advertise(topics.MARKERS)
-        self.advertise(topics.ROBOT_INFO).publish(messages.json_message(self._robot.info))
+        self.advertise(topics.ROBOT_INFO).publish(payloads.json_message(self._robot.info))
         self.listen(topics.Topic(BRIDGED["cmd_vel"], TwistStamped), self._on_command)
 
-        self._state: messages.EpisodeState | None = None
+        self._state: payloads.EpisodeState | None = None
         self._odometry: Any = None
         self._command: Any = None
         self._is_answered = False
@@ -114,7 +114,7 @@ class BridgeNode(HideNode):
         self._due = (self._due if 0 <= now - self._due < robot.tick else now) + robot.tick
         self._advance(now)
         self._odometry = messages.odometry_message(body, self.stamp)
-        self._state = messages.EpisodeState(
+        self._state = payloads.EpisodeState(
             self.stamp,
             Outcome.RUNNING.word,
             episode=last.episode + is_first if last else 0,
@@ -154,7 +154,7 @@ class BridgeNode(HideNode):
 
     def _publish(self, now: float) -> None:
         self._odom.publish(self._odometry)
-        self._episodes.publish(messages.json_message(self._state))
+        self._episodes.publish(payloads.json_message(self._state))
         self._sent_at = now
 
     def _send(self, speed: float, turn: float) -> None:

@@ -80,7 +80,7 @@ def layer_parameters(
 ) -> dict[str, dict[str, object]]:
     pick_device(options.device)
     parameters: dict[str, dict[str, object]] = {
-        layer: {"policy": str(file.parent), "device": options.device}
+        layer: {"policy": str(file.path.parent), "device": options.device}
         for layer, file in find_policies(options, layers).items()
     }
     parameters.get("planner", {})["safety_mask"] = options.safety_mask

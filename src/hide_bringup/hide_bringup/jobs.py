@@ -1,6 +1,5 @@
 """What the commands and the Python API do. torch loads only when a job runs in this process."""
 
-import functools
 import sys
 from collections.abc import Iterator
 
@@ -8,10 +7,9 @@ from tqdm import tqdm
 
 from hide_bringup.graph import episode_graph, run_graph, training_graph
 from hide_bringup.options import EvalOptions, RunOptions, TrainOptions
-from hide_bringup.policies import find_policies, open_policies
+from hide_bringup.policies import stacker
 from hide_bringup.runner import require_ros, run_nodes
 from hide_bringup.runs import open_run
-from hide_core.device import pick_device
 from hide_core.errors import RunError
 from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
@@ -19,7 +17,6 @@ from hide_core.yaml_file import checked
 from hide_sim.arena import Schedule
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
-from hide_train.presets import check_stack
 
 _SIM_STOPPED = "the sim node was stopped before the end"
 
@@ -47,26 +44,14 @@ def evaluate_maps(
     maps = options.map or robot.maps
     ends = options.start, options.goal, options.max_steps
     tasks = [load_tasks(name, robot, count, options.seed, *ends) for name in maps]
-    files = open_policies(options)
-    check_stack(files)
-    if options.via == "ros":
-        find_policies(options)
-    pick_device(options.device)
+    stack = stacker(options, any_method=options.via == "process")
 
     def episodes(name: str, schedule: Schedule) -> Iterator[EpisodeRecord]:
         if options.via == "ros":
             return run_nodes(episode_graph(options, name, count, sim={"speed": 0.0}))
         from hide_train.evaluation import run_episodes
-        from hide_train.methods import load_hierarchy
 
-        load = functools.partial(
-            load_hierarchy,
-            robot.info,
-            files,
-            device=options.device,
-            safety_mask=options.safety_mask,
-        )
-        return run_episodes(robot, schedule, load, threads=1 if in_background else None)
+        return run_episodes(robot, schedule, stack, threads=1 if in_background else None)
 
     def evaluate(name: str, schedule: Schedule) -> list[EpisodeRecord]:
         hidden = in_background or None  # None shows it only on a terminal

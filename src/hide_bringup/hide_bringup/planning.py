@@ -47,7 +47,7 @@ def find_plan(options: PlanOptions) -> Plan:
     file = find_policies(options, ("planner",))["planner"]
     name = options.map or robot.maps[0]
     (task,) = load_tasks(name, robot, 1, options.seed, *ends, check_routes=False)
-    planner = PlannerLayer.load(file, robot.info, 1, pick_device(options.device))
+    planner = PlannerLayer.load(file.path, robot.info, 1, pick_device(options.device))
     planner.safety_mask = options.safety_mask
     with one_thread():
         try:

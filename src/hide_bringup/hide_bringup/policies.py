@@ -1,14 +1,21 @@
-"""Finding policy files."""
+"""From the options that name policies to their files."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hide_bringup.options import PolicyOptions
+from hide_core.device import pick_device
 from hide_core.errors import HideError
 from hide_core.policy_file import TensorFile, read_policy
 from hide_core.protocol import LAYERS
 from hide_core.run_directory import policy_path
 from hide_sim.robots import ROBOTS, Robot, find_robot
+from hide_train.presets import check_stack
+
+if TYPE_CHECKING:
+    from hide_train.hierarchy import Hierarchy
 
 SHIPPED = Path(__file__).parent / "policies"
 
@@ -41,7 +48,9 @@ def open_policy(source: str, layer: str, robot: Robot) -> TensorFile:
     return read_policy(policy_path(directory, layer).absolute(), layer, robot.info)
 
 
-def find_policies(options: PolicyOptions, layers: tuple[str, ...] = LAYERS) -> dict[str, Path]:
+def find_policies(
+    options: PolicyOptions, layers: tuple[str, ...] = LAYERS
+) -> dict[str, TensorFile]:
     """The files of HiDe's own layers, which are the only ones that the nodes and the API run."""
     files = open_policies(options, layers)
     for layer, file in files.items():
@@ -50,7 +59,21 @@ def find_policies(options: PolicyOptions, layers: tuple[str, ...] = LAYERS) -> d
                 f"{file.path} is a {layer} layer of the method {file.method}, which is only for "
                 "comparison; run it with `hide eval`, without --via ros"
             )
-    return {layer: file.path for layer, file in files.items()}
+    return files
+
+
+def stacker(options: PolicyOptions, any_method: bool = False) -> Callable[[int], "Hierarchy"]:
+    """Checks the policies now. What it returns loads torch, and stacks them for so many worlds."""
+    robot = find_robot(options.robot).info
+    check_stack(files := (open_policies if any_method else find_policies)(options))
+    device = pick_device(options.device)
+
+    def stack(worlds: int) -> "Hierarchy":
+        from hide_train.methods import load_hierarchy
+
+        return load_hierarchy(robot, files, worlds, device, options.safety_mask)
+
+    return stack
 
 
 def open_policies(

@@ -18,8 +18,9 @@ from hide_core.arrays import Floats
 from hide_core.body import rotations
 from hide_core.ros import topics
 from hide_core.ros.markers import COLOURS
-from hide_core.ros.messages import EpisodeState, from_json, grid_of, grid_values, stamp_of
+from hide_core.ros.messages import grid_of, grid_values, stamp_of
 from hide_core.ros.node import HideNode
+from hide_core.ros.payloads import EpisodeState, from_json
 from hide_sim.canvas import Canvas, Colour
 
 _PLAN_COLOUR = (0.0, 0.55, 0.25)

@@ -48,13 +48,15 @@ class ControlLayer(SubgoalLayer):
             self._tested[worlds] = True
 
     def decide(self, snapshot: Snapshot, worlds: Ints) -> Floats:
-        senses = Senses(self._senses.features[worlds], self._senses.heading[worlds])
-        inputs = policy_inputs(self.robot, senses, self._remaining(snapshot, worlds))
-        commands: Floats = infer(self.policy, inputs, self.device, squash=True)
+        commands = infer(self.policy, self._inputs(snapshot, worlds), self.device, squash=True)
         if self.learner:
             commands = self.learner.explore(commands, self._tested[worlds])
         self._commands[worlds] = commands
         return commands
+
+    def _inputs(self, snapshot: Snapshot, worlds: Ints) -> Floats:
+        senses = Senses(self._senses.features[worlds], self._senses.heading[worlds])
+        return policy_inputs(self.robot, senses, self._remaining(snapshot, worlds))
 
     def commands(self, snapshot: Snapshot) -> Floats:
         """`decide` for every world, with zeros where no episode is running."""

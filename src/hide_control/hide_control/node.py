@@ -14,8 +14,9 @@ from hide_core.robot import RobotInfo
 from hide_core.ros import topics
 from hide_core.ros.cmd_vel import cmd_vel_topic, twist_message
 from hide_core.ros.layer_node import WORLD, LayerNode, Tick, Wiring
-from hide_core.ros.messages import EpisodeState, joint_message
+from hide_core.ros.messages import joint_message
 from hide_core.ros.node import deliver
+from hide_core.ros.payloads import EpisodeState
 
 _WIRING = Wiring(topics.EPISODE, topics.INTERFACE_SUBGOAL, topics.JOINT_COMMANDS, joints=True)
 # A Twist has no stamp, so a copy sent too soon would be taken for the next tick's command.

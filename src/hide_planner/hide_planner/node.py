@@ -16,15 +16,8 @@ from hide_core.robot import RobotInfo
 from hide_core.ros import topics
 from hide_core.ros.layer_node import WORLD, LayerNode, Tick, Wiring
 from hide_core.ros.markers import ball_marker, line_marker, removal_marker
-from hide_core.ros.messages import (
-    EpisodeState,
-    Result,
-    grid_message,
-    grid_of,
-    offset_message,
-    path_message,
-    stamp_of,
-)
+from hide_core.ros.messages import grid_message, grid_of, offset_message, path_message, stamp_of
+from hide_core.ros.payloads import EpisodeState, Result
 from hide_planner.layer import PlannerLayer
 from hide_planner.live_map import LiveMap
 from hide_planner.obstacles import Scan

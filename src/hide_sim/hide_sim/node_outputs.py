@@ -16,7 +16,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from hide_core.arrays import Floats
 from hide_core.grid import Grid
 from hide_core.protocol import Outcome
-from hide_core.ros import messages, topics
+from hide_core.ros import messages, payloads, topics
 from hide_core.ros.node import HideNode, deliver
 from hide_sim import lidar
 from hide_sim.arena import Arena
@@ -42,7 +42,7 @@ class SimOutputs:
             from tf2_msgs.msg import TFMessage
 
             self._tf = node.advertise(topics.Topic("tf", TFMessage))
-        node.advertise(topics.ROBOT_INFO).publish(messages.json_message(arena.robot.info))
+        node.advertise(topics.ROBOT_INFO).publish(payloads.json_message(arena.robot.info))
         self._grid: Grid | None = None
         self._map_stamp = 0
         self.replaces_a_robot = False
@@ -67,7 +67,7 @@ class SimOutputs:
             scanner = place.position.x, place.position.y, messages.yaw_of(place.orientation)
             ranges = lidar.scan(task.blocks, body.xy[0], scanner[2])
             self._sent.append((self._scans, _scan_message(ranges, stamp, robot.tick)))
-        self._state = messages.EpisodeState(
+        self._state = payloads.EpisodeState(
             stamp,
             Outcome(snapshot.outcome[0]).word,
             episode=arena.numbers[0],
@@ -93,7 +93,7 @@ class SimOutputs:
 
     def repeat_tick(self, held: str = "") -> None:
         state = dataclasses.replace(self._state, held=held) if held else self._state
-        episode = self._episode, messages.json_message(state)
+        episode = self._episode, payloads.json_message(state)
         for publisher, message in (*self._sent, episode, *self._trailing):
             publisher.publish(message)
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from hide_control.layer import ControlLayer
-from hide_core.device import pick_device
 from hide_core.layer import Layer
 from hide_core.policy_file import TensorFile
 from hide_core.protocol import LAYERS
@@ -51,10 +50,9 @@ def stack_layers(planner: Any, interface: Any, control: Any) -> Hierarchy:
 def load_hierarchy(
     robot: RobotInfo, files: Mapping[str, TensorFile], worlds: int, device: str, safety_mask: bool
 ) -> Hierarchy:
-    """Like `Hierarchy.load`, for policies of any method."""
-    where = pick_device(device)
+    """Stack the policies in `files`, which has one of any method for each layer."""
     layers = [
-        layer_kind(files[name].method, name).load(files[name].path, robot, worlds, where)
+        layer_kind(files[name].method, name).load(files[name].path, robot, worlds, device)
         for name in LAYERS
     ]
     if isinstance(layers[0], PlannerLayer):

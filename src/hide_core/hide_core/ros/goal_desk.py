@@ -10,8 +10,9 @@ from std_srvs.srv import Trigger
 from hide_core.arrays import Point, point_text
 from hide_core.protocol import GoalError, Outcome
 from hide_core.ros import topics
-from hide_core.ros.messages import GoalResult, Result, from_json, json_message, stamp_of
+from hide_core.ros.messages import stamp_of
 from hide_core.ros.node import HideNode
+from hide_core.ros.payloads import GoalResult, Result, from_json, json_message
 
 
 class Goal(NamedTuple):

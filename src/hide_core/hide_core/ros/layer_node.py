@@ -24,16 +24,9 @@ from hide_core.robot import RobotInfo
 from hide_core.ros import topics
 from hide_core.ros.inbox import Inbox
 from hide_core.ros.layer_watch import BEAT_PERIOD
-from hide_core.ros.messages import (
-    EpisodeState,
-    Heartbeat,
-    Result,
-    body_state,
-    from_json,
-    json_message,
-    offset_message,
-)
+from hide_core.ros.messages import body_state, offset_message
 from hide_core.ros.node import HideNode
+from hide_core.ros.payloads import EpisodeState, Heartbeat, Result, from_json, json_message
 from hide_core.run_directory import RunDirectory, policy_path
 from hide_core.trainee import Trainee
 

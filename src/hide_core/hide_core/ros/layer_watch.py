@@ -4,8 +4,8 @@ import time
 from typing import Any
 
 from hide_core.ros import topics
-from hide_core.ros.messages import Heartbeat, from_json
 from hide_core.ros.node import HideNode
+from hide_core.ros.payloads import Heartbeat, from_json
 
 BEAT_PERIOD = 0.08
 """Seconds between a layer's heartbeats, while there is a goal."""

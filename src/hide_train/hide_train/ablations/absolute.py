@@ -9,7 +9,6 @@ from hide_core.actor_critic import Transitions
 from hide_core.arrays import Floats, Ints
 from hide_core.body import feature_count
 from hide_core.learner import Training
-from hide_core.networks import infer
 from hide_core.protocol import Snapshot
 from hide_core.robot import RobotInfo
 from hide_interface.layer import InterfaceLayer
@@ -62,10 +61,5 @@ class AbsoluteControl(ControlLayer):
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
         return _Actor(feature_count(robot) + 6, width, len(robot.actuators))
 
-    def decide(self, snapshot: Snapshot, worlds: Ints) -> Floats:
-        inputs = self.policy.inputs(*self._senses, snapshot.body.xy, self._goal)[worlds]
-        commands = infer(self.policy, inputs, self.device, squash=True)
-        self._commands[worlds] = (
-            self.learner.explore(commands, self._tested[worlds]) if self.learner else commands
-        )
-        return self._commands[worlds]
+    def _inputs(self, snapshot: Snapshot, worlds: Ints) -> Floats:
+        return self.policy.inputs(*self._senses, snapshot.body.xy, self._goal)[worlds]
