@@ -3,6 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
+from helpers import OWN_MODEL, own_robot
 from hide_sim.arena import Arena, Schedule
 from hide_sim.robots import ROBOTS, find_robot
 from hide_sim.task import load_tasks
@@ -57,3 +58,20 @@ def test_a_fall_ends_an_episode_as_a_failure():
     assert len(records) == 20
     assert min(record.steps for record in falls) < 12
     assert not any(record.success for record in falls)
+
+
+def test_physics_that_blows_up_is_a_fall_on_the_spot_and_spoils_no_later_episode(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)  # for MuJoCo's log
+    model = OWN_MODEL.replace('range="-45 45" damping="0.1"', 'stiffness="1e9"')
+    records = play(find_robot(own_robot(tmp_path, model=model)), "complex-forward", episodes=2)
+    assert [(r.outcome, r.steps, r.xy[-1]) for r in records] == [("fallen", 1, [6, 6])] * 2
+
+
+def test_a_model_that_lets_bodies_sleep_runs_as_one_that_does_not(tmp_path):
+    sleepy = OWN_MODEL.replace('0.02"/>', '0.02"><flag sleep="enable"/></option>')
+    first, second = (
+        play(find_robot(own_robot(tmp_path, model=model))) for model in (OWN_MODEL, sleepy)
+    )
+    assert first == second

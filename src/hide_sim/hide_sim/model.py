@@ -36,6 +36,7 @@ def robot_spec(file: RobotFile, path: Path) -> mujoco.MjSpec:
     named("body", file.body, spec.bodies[1:])
     _clear_scenery(spec)
 
+    spec.option.enableflags &= ~mujoco.mjtEnableBit.mjENBL_SLEEP.value  # a batch cannot keep it
     spec.option.timestep = physics.timestep or spec.option.timestep
     if physics.integrator:
         spec.option.integrator = getattr(

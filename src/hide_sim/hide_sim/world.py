@@ -17,6 +17,7 @@ from hide_sim.robots import Robot, root_joints
 from hide_sim.scene import BODY_SENSORS, Scenes
 
 _SENSED = mujoco.mjtStage.mjSTAGE_VEL.value  # the stage that brings the body's sensors up to date
+_BLOW_UPS = slice(mujoco.mjtWarning.mjWARN_BADQPOS.value, mujoco.mjtWarning.mjWARN_BADCTRL.value)
 
 
 class Worlds:
@@ -91,6 +92,9 @@ class Worlds:
         if (strayed := lengths(places - self._centres[worlds]) > self._rooms[worlds]).any():
             self._raise_walls(worlds[strayed].tolist(), places[strayed])
         self._batch.step(worlds, self._substeps, _SENSED)
+        if (is_wrecked := self._are_wrecked()[worlds]).any():
+            self._qpos[worlds[is_wrecked], self._place] = before[is_wrecked]
+            self._batch.forward(worlds[is_wrecked])
         if self.robot.file.physics.soft_walls:
             for world, position in zip(worlds.tolist(), before, strict=True):
                 blocks, now = self.grids[world], self._readings[world, self._body_sensors[0]]
@@ -108,12 +112,16 @@ class Worlds:
         return BodyState(position, orientation, velocity, spin, angles, speeds)
 
     def have_fallen(self, body: BodyState) -> Bools:
-        fallen = self.robot.has_fallen(body)
+        fallen = self.robot.has_fallen(body) | self._are_wrecked()
         if (margin := self.robot.file.fall.off_map) is not None:
             origins, axes, sizes = self._frames.swapaxes(0, 1)
             places = into_frame(body.xy - origins, axes)
             fallen |= np.maximum(-places, places - sizes).max(axis=1) > margin
         return fallen
+
+    def _are_wrecked(self) -> Bools:
+        """Whose physics has blown up, which MuJoCo answers by putting the robot at the origin."""
+        return self._batch.warning[:, _BLOW_UPS, 1].any(axis=1)
 
     def touching_walls(self) -> Bools:
         """Which robots touched a wall as their last tick ended."""
