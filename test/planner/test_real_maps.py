@@ -1,5 +1,6 @@
 """The shipped rover's planner at a map's own resolution."""
 
+import dataclasses
 import itertools
 
 import cv2
@@ -18,6 +19,7 @@ from hide_core.networks import infer
 from hide_core.passages import Passages
 from hide_core.protocol import GoalError, Outcome
 from hide_planner.flow import costs_of
+from hide_planner.layer import PlannerLayer
 
 RADIUS = 0.15
 resolutions = st.sampled_from([0.02, 0.03, 0.05, 0.1])
@@ -92,6 +94,16 @@ def test_among_clutter_it_joins_whatever_a_wider_disc_joins(planner, seed):
         path = path_on(planner, grid, start, goal)
         assert path[-1] == pytest.approx(goal)
         assert len(path) < 2 or least_gap(grid, path) > RADIUS - 0.03
+
+
+@pytest.mark.parametrize("wall", range(7, 12))
+def test_a_cell_wider_than_the_robot_loses_no_corridor_along_a_thin_wall(planner, wall):
+    coarse = PlannerLayer(dataclasses.replace(planner.robot, cell=1.0), planner.policy, 1, "cpu")
+    walls = np.zeros((60, 120), dtype=bool)
+    walls[wall, 20:], walls[: max(wall - 8, 0), 20:] = True, True
+    grid, goal = Grid(walls, 0.05), (5.5, (wall - 3.5) * 0.05)
+    path = path_on(coarse, grid, np.array([5.5, 2.0]), goal)
+    assert path[-1] == pytest.approx(goal) and least_gap(grid, path) > RADIUS - 0.03
 
 
 @pytest.mark.parametrize("shape", [(14, 3000), (3000, 14)])

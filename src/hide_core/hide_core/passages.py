@@ -22,6 +22,8 @@ class Passages:
     def __init__(self, grid: Grid, footprint: float, cell: float) -> None:
         """`footprint`, the disc's radius, and `cell` are in metres."""
         self.grid = grid
+        # A cell that is wider than the disc could hold ground on both sides of a thin wall.
+        cell = min(cell, max(2 * footprint, grid.resolution))
         self.clearance = clearance = Clearance(grid, footprint, cell)
         self.footprint = clearance.footprint
         shape, tile = clearance.shape, clearance.tile
