@@ -7,6 +7,7 @@ import pytest
 from helpers import hide
 from hide_bringup import Navigator, Simulation, evaluate, train
 from hide_core.errors import HideError
+from hide_core.grid import Grid
 from hide_core.settings import TrainSettings
 from hide_core.yaml_file import read_yaml
 
@@ -36,6 +37,17 @@ def test_a_used_navigator_behaves_like_a_new_one():
     used = Navigator("ball")
     walk(used, Simulation("ball", "simple-forward", max_steps=7))
     assert walk(used, Simulation("ball")) == walk(Navigator("ball"), Simulation("ball"))
+
+
+def test_a_grid_that_is_edited_in_place_is_planned_on_afresh():
+    navigator, simulation = Navigator("ball"), Simulation("ball", "simple-forward")
+    grid = Grid(simulation.grid.blocked.copy(), 1.0)
+    navigator.set_goal(grid, simulation.goal)
+    navigator.step(simulation.body)
+    grid.blocked[10] = True
+    navigator.set_goal(grid, simulation.goal)
+    with pytest.raises(HideError, match="no way to the goal"):
+        navigator.step(simulation.body)
 
 
 def test_calls_out_of_order_say_what_to_do():

@@ -34,13 +34,17 @@ class Navigator:
     def __init__(self, robot: str = "ant", **options: Any) -> None:
         self.hierarchy = stacker(_filled(PolicyOptions(robot=robot), options))(1)
         self.robot = self.hierarchy.control.robot
+        self._grid: Grid | None = None
         self._ticks: int | None = None
 
     def set_goal(self, grid: Grid, goal: Point) -> None:
         """Head for `goal`, in metres on `grid`, from the next step on."""
         goal = float(goal[0]), float(goal[1])
         Places(grid, self.robot).check("goal", goal, 0.0, "the map")
-        self.hierarchy.planner.aim(0, grid, goal)
+        # The planner keeps its work on a grid, and the caller may edit this one in place.
+        if not (self._grid and self._grid.has_same_ground(grid)):
+            self._grid = Grid(grid.blocked.astype(bool), grid.resolution, grid.origin, grid.yaw)
+        self.hierarchy.planner.aim(0, self._grid, goal)
         self._ticks = 0
 
     def step(self, body: BodyState) -> Floats:

@@ -87,6 +87,11 @@ class Grid:
         rows, columns = self.blocked.shape
         return bool(0 <= x < columns and 0 <= y < rows)
 
+    def has_same_ground(self, other: "Grid") -> bool:
+        """Whether the two lie in the same place, with the same cells blocked."""
+        here, there = ((grid.resolution, *grid.origin, grid.yaw) for grid in (self, other))
+        return here == there and np.array_equal(self.blocked, other.blocked)
+
     def refined(self, factor: int) -> "Grid":
         """The same map with each cell split into `factor` by `factor`."""
         if factor == 1:

@@ -29,13 +29,7 @@ class LiveMap:
         return self.ready is not self._latest or self._job is not None
 
     def replace(self, grid: Grid, position: Floats | None) -> None:
-        old = self._base
-        is_same_place = (grid.resolution, grid.origin, grid.yaw) == (
-            old.resolution,
-            old.origin,
-            old.yaw,
-        )
-        if not (is_same_place and np.array_equal(grid.blocked, old.blocked)):
+        if not self._base.has_same_ground(grid):
             self._base = grid
             self._mark(position)
 
