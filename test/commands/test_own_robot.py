@@ -39,6 +39,7 @@ def home(trained, monkeypatch):
 def test_only_the_control_layer_is_trained_with_the_files_settings(home):
     control, weights = policy_of(home / "my run", "control"), weights_of(home / "my run")
     assert (control.metadata["robot"], control.metadata["width"]) == ("sled", "32")
+    assert '"robot":"my sled.yaml"' in control.metadata["settings"]
     for layer in ("planner", "interface"):
         assert weights[layer] == weights_of(SHIPPED / "ball")[layer]
 

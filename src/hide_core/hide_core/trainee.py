@@ -1,7 +1,9 @@
 """A layer in training, tied to its files in a run. The trainer and the nodes share it."""
 
+import dataclasses
 from contextlib import ExitStack
-from typing import Generic, TypeVar
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,7 +19,7 @@ from hide_core.policy_file import read_tensors, write_tensors
 from hide_core.protocol import LAYERS
 from hide_core.robot import RobotInfo
 from hide_core.run_directory import RunDirectory, policy_path
-from hide_core.settings import LearnerSettings
+from hide_core.settings import LearnerSettings, TrainSettings
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
@@ -129,6 +131,13 @@ class Trainee(Generic[AnyLayer]):
             "signature": self.layer.robot.signature,
             "steps": str(self._steps),
             "width": str(self.layer.policy.width),
-            "settings": msgspec.json.encode(self._run.settings).decode(),
+            "settings": msgspec.json.encode(_without_folders(self._run.settings)).decode(),
             "command": self._run.command,
         }
+
+
+def _without_folders(settings: TrainSettings) -> TrainSettings:
+    """Policies get passed round, and these paths have been made absolute."""
+    paths = {name: getattr(settings, name) for name in ("robot", *LAYERS)}
+    names: dict[str, Any] = {name: Path(path).name for name, path in paths.items() if path}
+    return dataclasses.replace(settings, **names)
