@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import os
 import re
 import shutil
@@ -71,6 +72,12 @@ def test_what_is_finished_is_skipped(out):
     before = times()
     assert hide(*small_study(out)).code == 0
     assert times() == before
+
+
+def test_a_run_from_other_defaults_does_not_pass_for_todays(out):
+    run = RunDirectory(out / RUN.format("arm", 2))
+    run.change_settings(dataclasses.replace(run.settings, episode_steps=7))
+    assert_refused(hide(*small_study(out)), run.path, "episode_steps")
 
 
 def test_one_failed_run_leaves_the_rest_and_is_tried_again(out, finished):

@@ -50,9 +50,7 @@ def open_run(options: TrainOptions) -> RunDirectory:
     settings = _resolved(asked, robot)
     pick_device(settings.device)
     if options.resume and run.is_run():
-        others = dict(_differences(settings, run.settings))
-        others.pop("device", None)
-        if others:
+        if others := changed_settings(options):
             raise HideError(
                 f"{run.path} began with other settings ({', '.join(others)}); "
                 f"resume without those flags, or edit {run.settings_path}"
@@ -72,6 +70,13 @@ def open_run(options: TrainOptions) -> RunDirectory:
         run.clear()
     run.create(settings, _command(asked, run), copies)
     return run
+
+
+def changed_settings(options: TrainOptions) -> list[str]:
+    """The names of those in which the run in the directory differs. Any device will do."""
+    asked = _resolved(options.of_the_run(), find_robot(options.robot))
+    differences = _differences(asked, RunDirectory(options.directory).settings)
+    return [name for name, _ in differences if name != "device"]
 
 
 def _is_maze_file(name: str, robot: Robot) -> bool:

@@ -32,6 +32,8 @@ def reproduce(options: ReproduceOptions) -> tuple[list[Sheet], dict[Job, str]]:
         write_files(root, {_copy_path(options.mazes): options.mazes.read_bytes()})
     jobs = _jobs(sheets)
     for job in jobs:
+        if isinstance(job, Train):
+            job.check_current(root)
         # A score is stale once one of its runs has to be trained again.
         if not all(run.is_done(root) for run in job.needs):
             (root / job.path).unlink(missing_ok=True)

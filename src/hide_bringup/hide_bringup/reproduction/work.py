@@ -11,7 +11,7 @@ import msgspec
 from hide_bringup.jobs import evaluate_maps, train_run
 from hide_bringup.options import EvalOptions, TrainOptions
 from hide_bringup.reproduction.tables import Source
-from hide_bringup.runs import training_options
+from hide_bringup.runs import changed_settings, default_settings
 from hide_core.errors import HideError
 from hide_core.files import write_atomically
 from hide_core.progress import saved_steps
@@ -53,11 +53,22 @@ class Train:
         return []
 
     def perform(self, root: Path) -> None:
+        train_run(self._options(root), quiet=True)
+
+    def check_current(self, root: Path) -> None:
+        """Refuse a run that was made when its method or robot had other defaults."""
+        if RunDirectory(path := root / self.path).is_run() and (
+            changed := changed_settings(self._options(root))
+        ):
+            raise HideError(
+                f"{path} was trained with other settings ({', '.join(changed)}); "
+                "delete it, or choose another --out"
+            )
+
+    def _options(self, root: Path) -> TrainOptions:
         asked = vars(self.source) | {"steps": self.steps, "seed": self.seed, "resume": True}
-        options = training_options(
-            lambda base: TrainOptions.of(base, out=root / self.path, **asked)
-        )
-        train_run(options, quiet=True)
+        defaults = default_settings(self.source.robot, self.source.method)
+        return TrainOptions.of(defaults, out=root / self.path, **asked)
 
     def outputs(self, root: Path) -> list[Path]:
         """No checkpoints, which are large. What marks the run as done comes last."""
