@@ -29,10 +29,9 @@ from hide_bringup.launch_options import BaseOptions, LaunchOptions
 from hide_bringup.options import TrainOptions
 from hide_bringup.parameter_file import with_parameter_file
 from hide_bringup.runs import open_run
+from hide_bringup.rviz_view import write_config
 from hide_core.errors import HideError, RunError
 from hide_core.protocol import LAYERS
-
-RVIZ_CONFIG = Path(__file__).parent / "rviz" / "hide.rviz"
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _LISTS = ("start", "goal", "obstacles", "freeze")
@@ -142,7 +141,7 @@ def _actions(
     if rviz and "rviz2" not in get_packages_with_prefixes():
         actions.append(LogInfo(msg="rviz2 is not installed; video:=run.mp4 draws the same view"))
     elif rviz:
-        config = given["rviz_config_file"] or str(RVIZ_CONFIG)
+        config = given["rviz_config_file"] or str(write_config(nodes, Path(scratch.name)))
         actions.append(
             node(
                 package="rviz2",
