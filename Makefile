@@ -13,8 +13,10 @@ READY := .venv/.ready$(if $(filter 1,$(CUDA)),-cuda)
 ifdef AMENT_PREFIX_PATH
 EXTRAS := dev,ray
 VENV_FLAGS := --system-site-packages
+KIND := .venv/.on-sourced-ros
 else
 EXTRAS := dev,ray,ros
+KIND := .venv/.on-ros-wheels
 endif
 
 .PHONY: setup demo test lint benchmark
@@ -36,10 +38,14 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# An environment of the other kind is made afresh.
+$(KIND):
+	$(PYTHON) -m venv $(VENV_FLAGS) $(if $(wildcard .venv/.on-*),--clear) .venv
+	@touch $@
+
 # torch comes first, or pip would pick PyPI's build, with gigabytes of CUDA.
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml constraints.txt $(KIND)
 	@echo "setting up .venv; the first time takes a few minutes"
-	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 ifeq ($(CUDA),1)
 	$(INSTALL) 'torch===$(TORCH)'
 else
