@@ -62,6 +62,7 @@ _ENCODER = {"width": 64, "updates": 0.015, "memory": 100_000, "rate": 3e-3}
 # The upper levels need many steps, and steps cost half as much once control has learned.
 _QUICK_CONTROL = {"until": 0.2}
 _DENSE_CONTROL = {"updates": 0.1}
+_LONG_EPISODES = {"episode_steps": 500}
 _ABSOLUTE = {"learning": {"interface": _HAC_MIDDLE}}
 
 
@@ -80,7 +81,7 @@ PRESETS = {
         "RelHAC",
         ("planner",),
         _baseline(160_000, manager=_RELHAC_TOP, interface={"updates": 0.05}, control=_QUICK_CONTROL)
-        | {"episode_steps": 500},
+        | _LONG_EPISODES,
     ),
     "hiro": Preset(
         "HIRO",
@@ -96,7 +97,8 @@ PRESETS = {
             manager=_HIRO_TOP,
             interface=_ENCODER,
             control=_DENSE_CONTROL | {"until": 0.5},
-        ),
+        )
+        | _LONG_EPISODES,
         indivisible=True,
     ),
     "hide-r": Preset("HiDe-R", settings=_RANDOM),
