@@ -25,17 +25,17 @@ def seconds_to_stop(graph, goal, cause):
     for _ in range(3):
         wait_until_rolling(graph)
     began, heard = time.monotonic(), len(graph.commands)
-    if cause in LAYERS:
+    if cause in graph.nodes:
         graph.nodes[cause].process.kill()
     else:
         probe.publish(FAULT, String(data=cause))
     probe.wait_until(lambda: Twist() in graph.commands[heard:])
     seconds = time.monotonic() - began
-    probe.call("cancel_goal")
-    if cause in LAYERS:
+    if cause in graph.nodes:
         graph.start(cause)
     else:
         probe.publish(FAULT, String())
+    probe.call("cancel_goal")
     return seconds
 
 
@@ -43,7 +43,7 @@ def main():
     print("| Fault | Slowest stop, s |")
     print("|---|---|")
     with tempfile.TemporaryDirectory() as scratch, base(Path(scratch), "pose") as graph:
-        for cause in ("stale", "nan", *LAYERS):
+        for cause in ("stale", "nan", *LAYERS, "bridge"):
             slowest = max(seconds_to_stop(graph, on_map(4.4, 0.5), cause) for _ in range(REPEATS))
             print(f"| {cause} | {slowest:.2f} |", flush=True)
 

@@ -134,6 +134,17 @@ def test_a_goal_in_the_odometrys_frame_is_moved_onto_the_map_and_can_be_cancelle
     probe.wait_until(lambda: graph.commands[-1] == Twist())
 
 
+def test_the_base_is_stopped_when_the_bridge_is_killed(graph):
+    graph.probe.send_goal(NEXT_ROOM)
+    wait_until_rolling(graph)
+    graph.kill("bridge")
+    graph.probe.wait_until(lambda: graph.commands[-1] == Twist())
+    graph.start("bridge")
+    graph.probe.wait_until(lambda: graph.probe.status("/bridge")["last_ending"] == "none")
+    wait_for_state(graph, "waiting for a goal")
+    assert graph.probe.result(graph.probe.send_goal(trail(graph)[-1])).outcome == "reached"
+
+
 def test_with_neither_tf_nor_a_pose_a_goal_is_refused(tmp_path):
     with base(tmp_path, "nothing", nodes=["bridge"]) as graph:
         wait_for_state(graph, "nothing ties")

@@ -47,6 +47,8 @@ class BridgeNode(HideNode):
         self._episodes = self.advertise(topics.EPISODE)
         self._markers = self.advertise(topics.MARKERS)
         self.advertise(topics.ROBOT_INFO).publish(payloads.json_message(self._robot.info))
+        base = payloads.Base(is_stamped=self._cmd_vel_topic.type is TwistStamped)
+        self.advertise(topics.BASE).publish(payloads.json_message(base))
         self.listen(topics.Topic(BRIDGED["cmd_vel"], TwistStamped), self._on_command)
 
         self._state: payloads.EpisodeState | None = None

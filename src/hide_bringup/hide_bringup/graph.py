@@ -173,7 +173,7 @@ def base_graph(options: BaseOptions) -> list[NodeSpec]:
         "cmd_vel": options.cmd_vel,
         "use_sim_time": options.use_sim_time,
     }
-    remappings = BRIDGED | {"map": options.map_topic}
+    remappings = BRIDGED | {"map": options.map_topic, "base_cmd_vel": options.cmd_vel_topic}
     return [
         NodeSpec("bridge", own, theirs),
         *(NodeSpec(layer, parameters, remappings) for layer, parameters in layers.items()),

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
+from geometry_msgs.msg import Twist, TwistStamped
 
 from hide_control.layer import ControlLayer
 from hide_core.errors import HideError
@@ -16,7 +17,7 @@ from hide_core.ros.cmd_vel import cmd_vel_topic, twist_message
 from hide_core.ros.layer_node import WORLD, LayerNode, Tick, Wiring
 from hide_core.ros.messages import joint_message
 from hide_core.ros.node import deliver
-from hide_core.ros.payloads import EpisodeState
+from hide_core.ros.payloads import Base, EpisodeState, from_json
 
 _WIRING = Wiring(topics.EPISODE, topics.INTERFACE_SUBGOAL, topics.JOINT_COMMANDS, joints=True)
 # A Twist has no stamp, so a copy sent too soon would be taken for the next tick's command.
@@ -29,6 +30,8 @@ class ControlNode(LayerNode[ControlLayer]):
         super().__init__(ControlLayer, _WIRING, resources)
         self._cmd_vel_topic = cmd_vel_topic(self)
         self._cmd_vel: Any = None
+        self._base: Any = None
+        self.listen(topics.BASE, self._on_base)
         self._heard_at, self._is_rolling = 0.0, False
         speed = self.parameter("max_speed", float | None, None, "Limit on cmd_vel, in m/s")
         turn = self.parameter("max_turn", float | None, None, "Limit on cmd_vel, in rad/s")
@@ -40,6 +43,11 @@ class ControlNode(LayerNode[ControlLayer]):
         if robot.wheels and self._cmd_vel is None:
             self._cmd_vel = self.advertise(self._cmd_vel_topic)
         return super().make_layer(robot)
+
+    def _on_base(self, message: Any) -> None:
+        if self._base is None:
+            kind = TwistStamped if from_json(message, Base).is_stamped else Twist
+            self._base = self.advertise(topics.Topic("base_cmd_vel", kind))
 
     def answer(self, layer: ControlLayer, tick: Tick) -> None:
         commands, wheels = layer.decide(tick.snapshot, WORLD)[0], layer.robot.wheels
@@ -67,6 +75,8 @@ class ControlNode(LayerNode[ControlLayer]):
         wait = super().work(now)
         if self._is_rolling and now - self._heard_at > _WORLD_SILENCE:
             self._stop_wheels()
+            if self._base:  # the bridge, which would pass that on, may be dead
+                self._base.publish(self._base.msg_type())
         return wait
 
     def follow_up(self, tick: Tick) -> None:

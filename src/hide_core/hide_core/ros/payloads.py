@@ -73,6 +73,13 @@ class GoalResult:
     reason: str
 
 
+@dataclass(frozen=True)
+class Base:
+    """On `bridge/base`: how a real base takes its commands."""
+
+    is_stamped: bool
+
+
 def json_message(value: object) -> String:
     return String(data=msgspec.json.encode(value).decode())
 

@@ -46,6 +46,7 @@ PLANNER_SUBGOAL = Topic("planner/subgoal", Vector3Stamped)
 INTERFACE_SUBGOAL = Topic("interface/subgoal", Vector3Stamped)
 JOINT_COMMANDS = Topic("joint_commands", JointState)
 RESULTS = {layer: Topic(f"{layer}/result", String) for layer in LAYERS}
+BASE = Topic("bridge/base", String, LATCHED)
 HEARTBEAT = Topic("heartbeat", String)
 
 PLAN = Topic("plan", Path)
