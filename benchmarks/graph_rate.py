@@ -21,6 +21,7 @@ from hide_bringup.options import EvalOptions
 from hide_bringup.runner import node_environment, run_nodes
 from hide_core.protocol import LAYERS
 from hide_core.ros import messages, topics
+from hide_core.ros.dds import dds_profile
 from hide_sim.arena import Arena, Schedule
 from hide_sim.robots import find_robot
 from hide_sim.task import load_tasks
@@ -54,7 +55,8 @@ def record_script(name, episodes):
 
 def new_node(name):
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    node, executor = rclpy.create_node(name), EventsExecutor()
+    with dds_profile():
+        node, executor = rclpy.create_node(name), EventsExecutor()
     executor.add_node(node)
     return node, executor
 

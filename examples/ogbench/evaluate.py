@@ -27,7 +27,7 @@ def body_of(observation):
         observation[None], [3, 7, 15, 18, 21]
     )
     orientation = orientation / np.linalg.norm(orientation)
-    velocity = velocity @ rotations(orientation)[..., 0]
+    velocity = velocity @ rotations(orientation)[0]
     return BodyState(position, orientation, velocity, spin, angles, speeds)
 
 

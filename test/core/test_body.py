@@ -18,7 +18,7 @@ def test_rotations_and_uprightness_agree_with_mujoco():
     matrices = np.empty((10, 9))
     for matrix, quaternion in zip(matrices, body.orientation, strict=True):
         mujoco.mju_quat2Mat(matrix, quaternion)
-    np.testing.assert_allclose(rotations(body.orientation).reshape(9, 10).T, matrices, atol=1e-12)
+    np.testing.assert_allclose(rotations(body.orientation).reshape(10, 9), matrices, atol=1e-12)
     np.testing.assert_allclose(body.uprightness, matrices[:, 8], atol=1e-12)
 
 

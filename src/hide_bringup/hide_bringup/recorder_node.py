@@ -166,7 +166,7 @@ def _draw(canvas: Canvas, marker: Marker, colour: Colour, margin: float = 0.0) -
     elif marker.type == Marker.SPHERE:
         canvas.disc(centre, max(size.x, _LEAST_DISC * canvas.pixel) + margin, colour)
     else:
-        axes = rotations(np.array([[turn.w, turn.x, turn.y, turn.z]]))[:2, :, 0]
+        axes = rotations(np.array([[turn.w, turn.x, turn.y, turn.z]]))[0, :2]
         if marker.type == Marker.CYLINDER:
             canvas.line(
                 centre + np.outer((-0.5, 0.5), axes[:, 2] * size.z), size.x + margin, colour

@@ -12,7 +12,7 @@ from hide_core.body import Senses, feature_count, sense
 from hide_core.layer import SubgoalLayer
 from hide_core.learner import Training
 from hide_core.networks import Mlp, infer
-from hide_core.protocol import CONTROL_TOLERANCE, Outcome, Report, Snapshot
+from hide_core.protocol import CONTROL_TOLERANCE, RUNNING, Outcome, Report, Snapshot
 from hide_core.robot import RobotInfo
 
 
@@ -39,6 +39,11 @@ class ControlLayer(SubgoalLayer):
     def new_policy(cls, robot: RobotInfo, width: int) -> nn.Module:
         return Mlp(feature_count(robot) + 2, width, len(robot.actuators))
 
+    def observe(self, snapshot: Snapshot, below: Report) -> Report:
+        self._before = self._senses, self._position
+        self._senses, self._position = sense(self.robot, snapshot.body), snapshot.body.xy
+        return super().observe(snapshot, below)
+
     def assign(self, snapshot: Snapshot, worlds: Ints, offsets: Floats) -> None:
         super().assign(snapshot, worlds, offsets)
         if self.learner:
@@ -55,22 +60,18 @@ class ControlLayer(SubgoalLayer):
         return commands
 
     def _inputs(self, snapshot: Snapshot, worlds: Ints) -> Floats:
-        senses = Senses(self._senses.features[worlds], self._senses.heading[worlds])
-        return policy_inputs(self.robot, senses, self._remaining(snapshot, worlds))
+        return policy_inputs(self.robot, self._senses, self._goal - snapshot.body.xy)[worlds]
 
     def commands(self, snapshot: Snapshot) -> Floats:
         """`decide` for every world, with zeros where no episode is running."""
-        commands = np.zeros_like(self._commands)
-        worlds = np.flatnonzero(snapshot.outcome == Outcome.RUNNING)
+        commands = np.zeros(self._commands.shape)
+        (worlds,) = (snapshot.outcome == RUNNING).nonzero()
         commands[worlds] = self.decide(snapshot, worlds)
         return commands
 
     def _remember(self, snapshot: Snapshot, below: Report) -> None:
-        before, came_from = self._senses, self._position
-        self._senses, self._position = sense(self.robot, snapshot.body), snapshot.body.xy
-        if self.learner is None:
-            return
-        worlds = below.worlds
+        assert self.learner is not None
+        worlds, (before, came_from) = below.worlds, self._before
         self.learner.replay.add(
             worlds,
             ends=below.outcome != Outcome.RUNNING,

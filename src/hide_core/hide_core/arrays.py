@@ -17,10 +17,22 @@ def lengths(vectors: Floats) -> Floats:
     return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
+def _pairs(x: Floats, y: Floats) -> Floats:
+    """As `np.stack` on the last axis, which takes several times as long over one robot."""
+    pairs = np.empty((*x.shape, 2), x.dtype)
+    pairs[..., 0], pairs[..., 1] = x, y
+    return pairs
+
+
+def directions(angles: Floats) -> Floats:
+    """(..., 2) unit vectors."""
+    return _pairs(np.cos(angles), np.sin(angles))
+
+
 def into_frame(vectors: Floats, axis: Floats) -> Floats:
     """(n, 2) vectors as seen from frames whose x axes are the (n, 2) unit vectors `axis`."""
     x, y, cos, sin = vectors[:, 0], vectors[:, 1], axis[:, 0], axis[:, 1]
-    return np.stack([cos * x + sin * y, cos * y - sin * x], axis=1)
+    return _pairs(cos * x + sin * y, cos * y - sin * x)
 
 
 def turned(vectors: Floats, angle: float) -> Floats:
@@ -28,7 +40,7 @@ def turned(vectors: Floats, angle: float) -> Floats:
     if not angle:
         return vectors
     x, y, cos, sin = vectors[..., 0], vectors[..., 1], math.cos(angle), math.sin(angle)
-    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
+    return _pairs(cos * x - sin * y, sin * x + cos * y)
 
 
 def yaw_quaternion(yaw: float) -> Floats:

@@ -17,7 +17,7 @@ from hide_core.errors import HideError
 from hide_core.learner import Learner, Training
 from hide_core.networks import seeded, to_tensors
 from hide_core.policy_file import read_policy
-from hide_core.protocol import Outcome, Report, Snapshot
+from hide_core.protocol import NO_REPORT, RUNNING, Outcome, Report, Snapshot
 from hide_core.robot import RobotInfo
 
 
@@ -100,25 +100,29 @@ class SubgoalLayer(Layer):
     def observe(self, snapshot: Snapshot, below: Report) -> Report:
         worlds = below.worlds
         acted = self._has_acted[worlds] & (snapshot.ticks[worlds] > 0)
-        self._remember(snapshot, below.only(acted))
-        self._attempts_used[worlds] += 1
-
+        if self.learner:
+            self._remember(snapshot, below.only(acted))
+        self._attempts_used[worlds] = used = self._attempts_used[worlds] + 1
         episode = snapshot.outcome[worlds]
-        outcome = np.full(len(worlds), Outcome.RUNNING)
-        outcome[episode != Outcome.RUNNING] = Outcome.INTERRUPTED
-        outcome[self._attempts_used[worlds] >= self.attempts] = Outcome.MISSED
-        outcome[lengths(self._remaining(snapshot, worlds)) <= self.tolerance] = Outcome.REACHED
+        self._has_acted[worlds] = goes_on = episode == RUNNING
+        has_arrived = lengths(self._remaining(snapshot, worlds)) <= self.tolerance
+        is_spent = used >= self.attempts
+        is_over = has_arrived | is_spent | ~(acted & goes_on)
+        if not np.count_nonzero(is_over):
+            return NO_REPORT
+
+        outcome = np.where(is_spent, Outcome.MISSED, Outcome.INTERRUPTED)
+        outcome[has_arrived] = Outcome.REACHED
         outcome[episode == Outcome.FALLEN] = Outcome.FALLEN
         outcome[~acted] = Outcome.IDLE
-        self._has_acted[worlds] = episode == Outcome.RUNNING
         if self.learner:
             judged = (outcome == Outcome.REACHED) | (outcome == Outcome.MISSED)
             self.learner.note("reached", outcome[judged] == Outcome.REACHED)
-        return Report(worlds, outcome, self._tested[worlds]).only(outcome != Outcome.RUNNING)
+        return Report(worlds, outcome, self._tested[worlds]).only(is_over)
 
     def _remaining(self, snapshot: Snapshot, worlds: Ints) -> Floats:
-        return self._goal[worlds] - snapshot.body.xy[worlds]
+        return (self._goal - snapshot.body.xy).take(worlds, axis=0)
 
     @abstractmethod
     def _remember(self, snapshot: Snapshot, below: Report) -> None:
-        """Hand the finished attempts to the learner, if there is one."""
+        """Hand the finished attempts to the learner."""

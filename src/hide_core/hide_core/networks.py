@@ -51,7 +51,7 @@ def infer(network: nn.Module, inputs: Floats, device: str, squash: bool = False)
     tanh, which makes an actor's output an action.
     """
     with torch.inference_mode():
-        outputs = network(torch.as_tensor(inputs, dtype=torch.float64, device=device))
+        outputs = network.forward(torch.from_numpy(inputs).to(device, torch.float64))
         if squash:
             outputs.tanh_()
     rounded: Floats = np.rint(outputs.cpu().numpy() / _QUANTUM) * _QUANTUM

@@ -41,6 +41,10 @@ class Outcome(IntEnum):
         return self.name.lower()
 
 
+RUNNING, IDLE = Outcome.RUNNING.value, Outcome.IDLE.value
+"""For what runs at every tick: numpy takes five times as long to compare with an enum."""
+
+
 class GoalError(HideError):
     """A goal that will not be reached."""
 
@@ -62,7 +66,7 @@ class Snapshot:
 
     def running(self, worlds: Ints) -> Ints:
         """Those of `worlds` whose episode goes on."""
-        return worlds[self.outcome[worlds] == Outcome.RUNNING]
+        return worlds[self.outcome[worlds] == RUNNING]
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,11 @@ class Report:
     @classmethod
     def of_tick(cls, snapshot: Snapshot) -> "Report":
         """What the worlds report to the control layer: each command lasts for one tick."""
-        worlds = np.flatnonzero(snapshot.outcome != Outcome.IDLE)
+        (worlds,) = (snapshot.outcome != IDLE).nonzero()
         return cls(worlds, snapshot.outcome[worlds], np.zeros(len(worlds), dtype=bool))
 
     def only(self, keep: Bools) -> "Report":
         return Report(self.worlds[keep], self.outcome[keep], self.tested[keep])
+
+
+NO_REPORT = Report(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0, dtype=bool))

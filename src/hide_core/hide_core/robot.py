@@ -68,6 +68,10 @@ class RobotInfo:
     margin: float = 0.0
     """Room that the planner keeps beyond the footprint wherever it can, in metres."""
 
+    def __hash__(self) -> int:
+        """Quick, for what is cached by robot and looked up at every tick."""
+        return hash(self.name)
+
     @property
     def least_room(self) -> float:
         """Even a doorway must leave a little of the margin: sampling flatters a wall's corner."""

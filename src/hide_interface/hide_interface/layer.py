@@ -53,8 +53,7 @@ class InterfaceLayer(SubgoalLayer):
         return self._offset[worlds]
 
     def _remember(self, snapshot: Snapshot, below: Report) -> None:
-        if self.learner is None:
-            return
+        assert self.learner is not None
         worlds = below.worlds
         self.learner.replay.add(
             worlds,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hide_core.arrays import Bools, Floats, Point, lengths, turned
+from hide_core.arrays import Bools, Floats, Point, directions, lengths, turned
 from hide_core.grid import Grid
 from hide_core.robot import RobotInfo
 
@@ -66,12 +66,11 @@ class Sightings:
         """Whether the scan changed `points`."""
         kept = self.points[~self._is_seen_through(scan)] if len(self.points) else self.points
         (rays,) = np.nonzero(scan.ranges <= self._sight)
-        bearings = scan.first_bearing + rays * scan.increment
-        directions = np.column_stack([np.cos(bearings), np.sin(bearings)])
-        hits = scan.origin + directions * scan.ranges[rays, None]
+        outwards = directions(scan.first_bearing + rays * scan.increment)
+        hits = scan.origin + outwards * scan.ranges[rays, None]
         is_own = lengths(hits - scan.body) <= self._own_reach
         # The far side of a hit is tried first: on a true map, that settles nearly all of them.
-        hits = hits[~(is_own | _is_blocked(grid, hits + directions * grid.resolution / 4))]
+        hits = hits[~(is_own | _is_blocked(grid, hits + outwards * grid.resolution / 4))]
         if not len(hits) and len(kept) == len(self.points):
             return False
         slacks = self._slack + _HEADING_ERROR * lengths(hits - scan.origin)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hide_core.arrays import Floats, Ints, Point
-from hide_core.protocol import Outcome, Snapshot
+from hide_core.protocol import IDLE, RUNNING, Outcome, Snapshot
 from hide_core.record import EpisodeRecord
 from hide_core.run_directory import RunDirectory
 from hide_core.settings import TrainSettings
@@ -70,7 +70,7 @@ class Arena:
     @property
     def is_idle(self) -> bool:
         """Whether the schedule has run out and every ending has been shown."""
-        return bool((self._outcome == Outcome.IDLE).all())
+        return bool((self._outcome == IDLE).all())
 
     @property
     def has_more(self) -> bool:
@@ -79,15 +79,17 @@ class Arena:
 
     def step(self, commands: Floats) -> None:
         """Apply a row of `commands` in each running world, and refill those that have ended."""
-        is_running = self._outcome == Outcome.RUNNING
-        running = np.flatnonzero(is_running)
-        is_ending = self._endings[running, None] != Outcome.RUNNING
-        self.worlds.step(running, np.where(is_ending, 0.0, commands[running]))
-        self._ticks[running] += 1
-        self._wall_ticks[running] += self.worlds.touching_walls()[running]
-        for world in np.flatnonzero(~is_running & (self._outcome != Outcome.IDLE)).tolist():
-            is_running[world] = self._begin_next(world)
-        self._referee(np.flatnonzero(is_running))
+        is_running = self._outcome == RUNNING
+        (running,) = is_running.nonzero()
+        if np.count_nonzero(self._endings):
+            commands = np.where(self._endings[:, None], 0.0, commands)
+        self.worlds.step(running, commands.take(running, axis=0))
+        self._ticks += is_running
+        self._wall_ticks += self.worlds.touching_walls() & is_running
+        if len(running) < len(is_running):
+            for world in np.flatnonzero(~is_running & (self._outcome != IDLE)).tolist():
+                is_running[world] = self._begin_next(world)
+        self._referee(is_running.nonzero()[0])
 
     def end(self, world: int, outcome: Outcome) -> None:
         """End a running episode with the next step, in which the robot gets no command."""
@@ -137,18 +139,17 @@ class Arena:
 
     def _referee(self, worlds: Ints) -> None:
         body = self.worlds.body()
-        positions = body.xy[worlds]
-        outcome = np.full(len(worlds), Outcome.RUNNING)
-        outcome[self._ticks[worlds] >= self._limits[worlds]] = Outcome.MISSED
-        outcome = np.where(self._endings[worlds], self._endings[worlds], outcome)
-        error = np.abs(positions - self._goals[worlds]).max(axis=1)
-        outcome[error <= self.robot.info.tolerance] = Outcome.REACHED
-        outcome[self.worlds.have_fallen(body)[worlds]] = Outcome.FALLEN
-        self._outcome[worlds] = outcome
+        outcome = self._endings.copy()
+        outcome[(self._ticks >= self._limits) & (outcome == RUNNING)] = Outcome.MISSED.value
+        error = np.abs(body.xy - self._goals).max(axis=1)
+        outcome[error <= self.robot.info.tolerance] = Outcome.REACHED.value
+        outcome[self.worlds.have_fallen(body)] = Outcome.FALLEN.value
+        self._outcome[worlds] = outcome = outcome[worlds]
         self.snapshot = Snapshot(body, self._ticks.copy(), self._outcome.copy())
-        for world, position in zip(worlds.tolist(), positions.tolist(), strict=True):
-            self.trails[world].append(position)
-        for world in worlds[outcome != Outcome.RUNNING].tolist():
+        positions = body.xy.tolist()
+        for world in worlds.tolist():
+            self.trails[world].append(positions[world])
+        for world in worlds[outcome != RUNNING].tolist():
             self._record(world)
 
     def _record(self, world: int) -> None:

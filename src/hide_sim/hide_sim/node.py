@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from hide_core.arrays import Floats, Point
-from hide_core.protocol import Outcome
+from hide_core.protocol import RUNNING, Outcome
 from hide_core.ros import topics
 from hide_core.ros.goal_desk import Goal, GoalDesk
 from hide_core.ros.layer_watch import BEAT_PERIOD, LayerWatch
@@ -93,7 +93,7 @@ class SimNode(HideNode):
 
     @property
     def _is_running(self) -> bool:
-        return bool(self._arena.snapshot.outcome[0] == Outcome.RUNNING)
+        return bool(self._arena.snapshot.outcome[0] == RUNNING)
 
     def _on_recorder_ready(self, _: object) -> None:
         self._is_held = False

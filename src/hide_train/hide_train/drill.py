@@ -3,7 +3,7 @@
 import numpy as np
 
 from hide_control.layer import ControlLayer
-from hide_core.arrays import Floats
+from hide_core.arrays import Floats, directions
 from hide_core.protocol import Report
 from hide_sim.arena import Arena
 
@@ -25,8 +25,6 @@ class Drill:
         if count := len(worlds := snapshot.running(done.worlds)):
             widest = np.where(self._rng.random(count) < _ONWARD_SHARE, _GENTLE_TURN, np.pi)
             self._bearings[worlds] += self._rng.uniform(-widest, widest)
-            bearings = self._bearings[worlds]
             distances = self._rng.uniform(*_DISTANCES, (count, 1)) * control.robot.cell
-            directions = np.column_stack([np.cos(bearings), np.sin(bearings)])
-            control.assign(snapshot, worlds, distances * directions)
+            control.assign(snapshot, worlds, distances * directions(self._bearings[worlds]))
         return control.commands(snapshot)

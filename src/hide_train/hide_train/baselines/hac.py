@@ -159,8 +159,7 @@ class _Level(SubgoalLayer):
         return self._subgoal[worlds] - position
 
     def _remember(self, snapshot: Snapshot, below: Report) -> None:
-        if self.learner is None:
-            return
+        assert self.learner is not None
         worlds, episode = below.worlds, snapshot.outcome[below.worlds]
         met = (below.outcome == Outcome.REACHED) | (episode == Outcome.REACHED)
         self.learner.replay.add(
