@@ -73,7 +73,15 @@ def test_a_path_keeps_its_points(points):
 @given(stamps, st.tuples(numbers, numbers), st.text())
 def test_an_episode_state_comes_back_exactly(stamp, goal, robot):
     state = payloads.EpisodeState(
-        stamp, "running", episode=1, tick=2, goal=goal, map_stamp=3, robot=robot, steps=4
+        stamp,
+        "running",
+        episode=1,
+        tick=2,
+        position=goal[::-1],
+        goal=goal,
+        map_stamp=3,
+        robot=robot,
+        steps=4,
     )
     assert payloads.from_json(sent(payloads.json_message(state)), type(state)) == state
 

@@ -121,6 +121,7 @@ class BridgeNode(HideNode):
             Outcome.RUNNING.word,
             episode=last.episode + is_first if last else 0,
             tick=last.tick + 1 if last and not is_first else 0,
+            position=tuple(body.xy[0].tolist()),
             goal=goal,
             map_stamp=0,
             robot=robot.name,

@@ -66,14 +66,8 @@ class PlannerNode(LayerNode[PlannerLayer]):
     def _on_scan(self, message: LaserScan) -> None:
         self._scan = message
 
-    def _position_at(self, stamp: int) -> Floats | None:
-        if odometry := self.inbox.get(topics.ODOM, stamp):
-            return np.array([odometry.pose.pose.position.x, odometry.pose.pose.position.y])
-        return None
-
     def _latest_position(self) -> Floats | None:
-        position = self._position_at(self.latest_heard)
-        return self._position if position is None else position
+        return np.array(self.latest.position) if self.latest else None
 
     def is_ready_for(self, episode: EpisodeState) -> bool:
         has_map = self._live and (not episode.map_stamp or episode.map_stamp in self._map_stamps)
@@ -96,13 +90,10 @@ class PlannerNode(LayerNode[PlannerLayer]):
 
     def _take_scan(self, live: LiveMap, message: LaserScan) -> None:
         """Once the rest of its tick has come."""
-        stamp = stamp_of(message)
-        if (tick := self.inbox.get(topics.EPISODE, stamp)) and (
-            body := self._position_at(stamp)
-        ) is not None:
+        if tick := self.inbox.get(topics.EPISODE, stamp_of(message)):
             self._scan = None
             if tick.scanner and self.has_goal and _errand(tick) == self._followed:
-                scan = _scan_of(message, tick.scanner, body)
+                scan = _scan_of(message, tick.scanner, np.array(tick.position))
                 if scan and live.see(scan):
                     self._check_the_way()
 

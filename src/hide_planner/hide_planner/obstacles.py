@@ -71,17 +71,22 @@ class Sightings:
         is_own = lengths(hits - scan.body) <= self._own_reach
         # The far side of a hit is tried first: on a true map, that settles nearly all of them.
         hits = hits[~(is_own | _is_blocked(grid, hits + outwards * grid.resolution / 4))]
+        if len(hits):
+            hits = hits[~self._is_near_a_wall(grid, hits, scan.origin)]
         if not len(hits) and len(kept) == len(self.points):
             return False
-        slacks = self._slack + _HEADING_ERROR * lengths(hits - scan.origin)
-        steps = np.linspace(0, 1, math.ceil(slacks.max(initial=0) / grid.resolution) + 1)
-        around = (steps[:, None, None] * _AROUND).reshape(-1, 2)
-        nearby = hits[:, None] + slacks[:, None, None] * around
-        points = np.vstack([kept, hits[~_is_blocked(grid, nearby).any(axis=1)]])
+        points = np.vstack([kept, hits])
         _, firsts = np.unique(np.floor(points / (self._slack / 2)), axis=0, return_index=True)
         has_changed = not len(firsts) == len(kept) == len(self.points)
         self.points = points[np.sort(firsts)]
         return has_changed
+
+    def _is_near_a_wall(self, grid: Grid, hits: Floats, origin: Point) -> Bools:
+        slacks = self._slack + _HEADING_ERROR * lengths(hits - origin)
+        steps = np.linspace(0, 1, math.ceil(slacks.max() / grid.resolution) + 1)
+        around = (steps[:, None, None] * _AROUND).reshape(-1, 2)
+        nearby = hits[:, None] + slacks[:, None, None] * around
+        return _is_blocked(grid, nearby).sum(axis=1) > 0
 
     def _is_seen_through(self, scan: Scan) -> Bools:
         offsets = self.points - scan.origin

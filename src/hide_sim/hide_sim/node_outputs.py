@@ -72,6 +72,7 @@ class SimOutputs:
             Outcome(snapshot.outcome[0]).word,
             episode=arena.numbers[0],
             tick=int(snapshot.ticks[0]),
+            position=tuple(body.xy[0].tolist()),
             goal=task.goal,
             map_stamp=self._map_stamp,
             robot=robot.name,

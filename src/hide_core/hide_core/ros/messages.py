@@ -91,10 +91,13 @@ def path_message(points: Floats, stamp: int) -> Path:
 
 
 def odometry_message(body: BodyState, stamp: int) -> Odometry:
+    """Filled in place: its parts are slow to make, and it is sent at every tick."""
     message = Odometry(header=header(stamp), child_frame_id=BODY_FRAME)
-    message.pose.pose = pose_message(body.position[0], body.orientation[0])
-    message.twist.twist.linear = vector_message(body.velocity[0])
-    message.twist.twist.angular = vector_message(body.spin[0])
+    pose, twist, turn = message.pose.pose, message.twist.twist, message.pose.pose.orientation
+    turn.w, turn.x, turn.y, turn.z = body.orientation[0].tolist()
+    vectors = pose.position, twist.linear, twist.angular
+    for vector, values in zip(vectors, (body.position, body.velocity, body.spin), strict=True):
+        vector.x, vector.y, vector.z = values[0].tolist()
     return message
 
 

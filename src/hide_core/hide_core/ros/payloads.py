@@ -38,6 +38,8 @@ class EpisodeState(Result):
 
     episode: int
     tick: int
+    position: Point
+    """As on `odom`, which takes far longer to read."""
     goal: Point
     map_stamp: int
     """The stamp of the message on `map` that this episode runs on; 0 if any will do."""
