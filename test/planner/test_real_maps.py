@@ -113,6 +113,12 @@ def test_a_long_narrow_map_is_crossed_from_end_to_end(planner, shape):
     assert lengths(np.diff(path, axis=0)).sum() == pytest.approx(149.3, rel=0.02)
 
 
+def test_a_round_room_is_crossed_and_not_walked_round(planner):
+    grid = Grid(lengths(np.indices((140, 140)).T - 69.5) > 68, 0.05)
+    path = path_on(planner, grid, np.array([0.5, 3.5]), (3.5, 0.5))
+    assert lengths(np.diff(path, axis=0)).sum() < 1.02 * np.hypot(3, 3)
+
+
 def test_a_spiral_is_followed_to_its_middle(planner):
     walls = np.zeros((241, 241), dtype=bool)
     for turn in range(8):  # rings with their gaps on alternate sides

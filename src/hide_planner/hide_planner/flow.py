@@ -55,3 +55,8 @@ def costs_of(flow: nn.Module, image: Floats, device: str) -> Floats:
             tile = infer(flow, seen, device)[row - low :, column - left :]
             costs[row : row + _TILE, column : column + _TILE] = tile[:_TILE, :_TILE]
     return costs
+
+
+def open_cost(flow: nn.Module, device: str) -> float:
+    """The cost of a cell from which no wall is seen."""
+    return float(infer(flow, np.zeros((2 * _REACH + 1,) * 2), device)[_REACH, _REACH])

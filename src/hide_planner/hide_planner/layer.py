@@ -14,7 +14,7 @@ from hide_core.learner import Training
 from hide_core.networks import infer
 from hide_core.protocol import GoalError, Outcome, Report, Snapshot
 from hide_core.robot import RobotInfo
-from hide_planner.flow import costs_of
+from hide_planner.flow import costs_of, open_cost
 from hide_planner.learner import PlannerLearner
 from hide_planner.obstacles import barrier, with_obstacles
 from hide_planner.policy import PlannerPolicy
@@ -85,6 +85,10 @@ class PlannerLayer(Layer):
     def costs(self, terrain: Terrain) -> Floats:
         if (known := self._costs.get(terrain)) is None or known[0] != self._updates:
             costs = costs_of(self.policy.flow, terrain.image, self.device)
+            if terrain.grid.resolution < terrain.cells.resolution:
+                # A maze's corridors may teach that a wall near by makes ground cheap. In a room,
+                # the robot would then go round by the walls.
+                np.maximum(costs, open_cost(self.policy.flow, self.device), out=costs)
             known = self._costs[terrain] = self._updates, costs
         return known[1]
 
