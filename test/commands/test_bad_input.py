@@ -27,7 +27,7 @@ def bad_files(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--map absent.txt", "no maze file at absent.txt"),
+        ("--map absent.txt", "no map file at absent.txt"),
         ("--map complex-foward", "did you mean 'complex-forward'"),
         ("--map ragged.txt", "ragged.txt, line 3"),
         ("--map empty.txt", "empty.txt holds no maze"),

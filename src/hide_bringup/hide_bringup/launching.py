@@ -1,10 +1,7 @@
 """The graph as launch descriptions, for `ros2 launch`."""
 
-import ast
 import dataclasses
 import functools
-import inspect
-import itertools
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Sequence
@@ -26,6 +23,7 @@ from launch_ros.actions import Node
 from hide_bringup.flags import parse, parse_training
 from hide_bringup.graph import LOCAL_ONLY, NODES, NodeSpec, base_graph, run_graph, training_graph
 from hide_bringup.launch_options import BaseOptions, LaunchOptions
+from hide_bringup.launch_words import flag_words, help_text, truth
 from hide_bringup.options import TrainOptions
 from hide_bringup.parameter_file import with_parameter_file
 from hide_bringup.runs import open_run
@@ -33,8 +31,6 @@ from hide_bringup.rviz_view import write_config
 from hide_core.errors import HideError, RunError
 from hide_core.protocol import LAYERS
 
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
-_LISTS = ("start", "goal", "obstacles", "freeze")
 _RESPAWN_DELAY = 1.0
 _SAVING_TIME = "60"  # seconds that a node gets to write its files before launch kills it
 
@@ -83,7 +79,7 @@ def _description(
 ) -> LaunchDescription:
     names = [field.name for field in dataclasses.fields(defaults) if field.name not in hidden]
     declare = functools.partial(DeclareLaunchArgument, default_value="")
-    arguments = [declare(name, description=_help(defaults, name)) for name in names] + [
+    arguments = [declare(name, description=help_text(defaults, name)) for name in names] + [
         declare("use_rviz", default_value=str(use_rviz).lower(), description="Start rviz"),
         declare("rviz_config_file", description="An rviz config, in place of HiDe's"),
         declare("namespace", description="Namespace of the nodes and their topics"),
@@ -96,10 +92,8 @@ def _description(
     def start(context: LaunchContext) -> list[Any]:
         given = context.launch_configurations
         try:
-            flags = [word for name in names for word in _flag(defaults, name, given[name])]
-            switches = [
-                _truth(name, given[name]) for name in ("use_rviz", "network", "use_respawn")
-            ]
+            flags = [word for name in names for word in flag_words(defaults, name, given[name])]
+            switches = [truth(name, given[name]) for name in ("use_rviz", "network", "use_respawn")]
             graph = nodes(flags)
             if file := given["params_file"]:
                 kept = {"policy" if name in LAYERS else name for name in names if given[name]}
@@ -169,41 +163,3 @@ def _on_exit(node: NodeSpec, respawn: bool, event: Any, context: LaunchContext) 
     if event.returncode:  # only an exception makes `ros2 launch` exit non-zero
         raise RunError(f"the {node.name} node died with exit code {event.returncode}")
     return Shutdown(reason=f"the {node.name} node ended") if "run" in node.parameters else None
-
-
-@functools.cache
-def _field_docstrings(options: type) -> dict[str, str]:
-    """The strings under a dataclass's fields, which Python itself does not keep."""
-    texts = {}
-    for base in filter(dataclasses.is_dataclass, reversed(options.__mro__)):
-        (definition,) = ast.parse(inspect.getsource(base)).body
-        assert isinstance(definition, ast.ClassDef)
-        for pair in itertools.pairwise(definition.body):
-            match pair:
-                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                    texts[name] = text
-    return texts
-
-
-def _help(defaults: Any, name: str) -> str:
-    text = _field_docstrings(defaults.__class__).get(name, name)
-    default = getattr(defaults, name)
-    return text if default in (None, ()) else f"{text} Empty means {str(default).lower()}."
-
-
-def _flag(defaults: Any, name: str, value: str) -> list[str]:
-    """A launch argument as command-line words; none if it is empty."""
-    flag = name.replace("_", "-")
-    if not value:
-        return []
-    if isinstance(getattr(defaults, name), bool):
-        return [f"--{flag}" if _truth(name, value) else f"--no-{flag}"]
-    if name in _LISTS:
-        return [f"--{flag}", *value.strip("[]()").replace(",", " ").split()]
-    return [f"--{flag}={value}"]
-
-
-def _truth(name: str, value: str) -> bool:
-    if value.lower() not in _TRUTH:
-        raise HideError(f"{name}:={value} should be true or false")
-    return _TRUTH[value.lower()]

@@ -53,7 +53,7 @@ def load_maps(name: str, robot: Robot, count: int, seed: int) -> list[Chart]:
     suffix = path.suffix.lower()
     if not path.exists():
         if suffix or path.parent.name:
-            raise HideError(f"there is no maze file at {name}")
+            raise HideError(f"there is no map file at {name}")
         raise unknown("map", name, (*MAP_NAMES, "hard-N", "hard-WxH"))
     if suffix in _IMAGES:
         raise HideError(
