@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hide_core.arrays import Floats, Ints, lengths
+from hide_core.arrays import Floats, Ints, directions, lengths
 from hide_core.learner import Learner, Training, section
 from hide_core.replay import Replay
 from hide_core.settings import PlannerSettings
@@ -60,7 +60,7 @@ class PlannerLearner(Learner):
         """The offsets, in cells, to try in place of the policy's. They ignore the safety mask."""
         count = len(offsets)
         angle, radius = self.rng.uniform((0, 1), (2 * np.pi, MAX_RADIUS), (count, 2)).T
-        anywhere = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
+        anywhere = radius[:, None] * directions(angle)
         return np.where(self.rng.random((count, 1)) < self.settings.exploration, anywhere, offsets)
 
     def _update(self, count: int) -> None:

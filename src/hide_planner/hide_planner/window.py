@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hide_core.arrays import Floats
+from hide_core.arrays import Floats, directions
 from hide_core.networks import Mlp
 
 CROP_RADIUS = 4
@@ -41,7 +41,7 @@ def log_chance(precision: Tensor, offsets: Tensor) -> Tensor:
 def outline(precision: Floats, points: int = 48) -> Floats:
     """(points, 2) offsets in cells round the window's edge; the last repeats the first."""
     xx, xy, yy = precision
-    angles = np.linspace(0, 2 * np.pi, points)
-    x, y = np.cos(angles), np.sin(angles)
+    outwards = directions(np.linspace(0, 2 * np.pi, points))
+    x, y = outwards.T
     radius = np.minimum(np.sqrt(EDGE / (xx * x * x + 2 * xy * x * y + yy * y * y)), MAX_RADIUS)
-    return np.stack([radius * x, radius * y], axis=1)
+    return radius[:, None] * outwards

@@ -92,15 +92,16 @@ class Worlds:
         if (strayed := lengths(places - self._centres[worlds]) > self._rooms[worlds]).any():
             self._raise_walls(worlds[strayed].tolist(), places[strayed])
         self._batch.step(worlds, self._substeps, _SENSED)
-        if (is_wrecked := self._are_wrecked()[worlds]).any():
-            self._qpos[worlds[is_wrecked], self._place] = before[is_wrecked]
-            self._batch.forward(worlds[is_wrecked])
+        is_undone = self._are_wrecked()[worlds]
         if self.robot.file.physics.soft_walls:
-            for world, position in zip(worlds.tolist(), before, strict=True):
-                blocks, now = self.grids[world], self._readings[world, self._body_sensors[0]]
-                if blocks.walls[blocks.cell_of(now[:2])]:
-                    self._qpos[world, self._place] = position
-                    self._batch.forward([world])
+            is_undone |= [self._is_in_a_wall(world) for world in worlds.tolist()]
+        if is_undone.any():
+            self._qpos[worlds[is_undone], self._place] = before[is_undone]
+            self._batch.forward(worlds[is_undone])
+
+    def _is_in_a_wall(self, world: int) -> bool:
+        blocks, position = self.grids[world], self._readings[world, self._body_sensors[0]]
+        return bool(blocks.walls[blocks.cell_of(position[:2])])
 
     def body(self) -> BodyState:
         """A copy of every robot's state."""
